@@ -1,0 +1,1 @@
+"""Hazard-aware scene graphs and qualitative explanations of driving."""

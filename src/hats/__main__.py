@@ -1,0 +1,5 @@
+import sys
+
+from hats.cli.main import main
+
+sys.exit(main())

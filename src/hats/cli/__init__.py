@@ -1,0 +1,1 @@
+"""The `hats` command."""

@@ -1,0 +1,1 @@
+"""Readers of drives, bags and the simulator."""

@@ -1,0 +1,1 @@
+"""From disparity, a depth image or points to inverse depth."""

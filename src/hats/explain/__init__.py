@@ -1,0 +1,1 @@
+"""Actions, relation chains, explainers and their wording."""

@@ -1,0 +1,1 @@
+"""Camera entities and tracked motion, joined into one list of hazards."""

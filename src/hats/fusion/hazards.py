@@ -1,0 +1,35 @@
+"""The product's result: what deserves attention now."""
+
+from dataclasses import dataclass
+
+INPUT_STATES = ("ok", "stale", "absent")
+
+
+@dataclass(frozen=True)
+class Hazard:
+    """What is unknown is None."""
+
+    id: int  # stays the same for as long as the hazard lasts
+    track: str | None
+    entity: int | None  # its id in the newest scene graph
+    label: str  # the track's class, or else the entity's
+    mechanism: str
+    side: str
+    severity: str
+    priority: float  # 0 to 1
+    distance: float | None  # m
+    closing_speed: float | None  # m/s, positive when the gap shrinks
+    ttc: float | None  # s
+    position: tuple[float, float, float] | None  # metres in base_link
+    evidence: str = ""  # what crashes of this kind have cost
+
+
+@dataclass(frozen=True)
+class Hazards:
+    stamp: int  # nanoseconds
+    hazards: tuple[Hazard, ...]  # highest priority first
+    camera_state: str  # of INPUT_STATES
+    tracks_state: str
+    camera_condition: str = "ok"  # of CONDITIONS
+    explanation: str = ""  # the ego's action and its cause, lights and signs included
+    cause_track: str | None = None

@@ -1,0 +1,1 @@
+"""Which entities matter, and how: ERES and TSGG."""

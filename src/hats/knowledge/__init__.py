@@ -1,0 +1,1 @@
+"""From crash tables to a graph, its embedding and its evidence."""

@@ -1,0 +1,1 @@
+"""Qualitative calculi, and the graph of their relations over time."""

@@ -1,0 +1,1 @@
+"""Colours, the overlay, the bird's-eye view and the report."""

@@ -1,0 +1,1 @@
+"""One interface over TensorRT, CUDA and the CPU."""

@@ -1,0 +1,1 @@
+"""What everything shares: classes, boxes, poses and the camera model."""

@@ -1,0 +1,5 @@
+"""The shipped models."""
+
+from pathlib import Path
+
+SHIPPED = Path(__file__).parent
