@@ -13,6 +13,26 @@ setup(
     package_data={
         "": ["py.typed", "*.safetensors", "*.npz", "*.skops", "*.yaml", "*.json", "*.csv", "*.html", "*.js", "*.css"]
     },
-    install_requires=["numpy>=1.24,<2"],
+    install_requires=[
+        "networkx",
+        "numba>=0.59",
+        "numpy>=1.24,<2",
+        "onnx",
+        "onnxruntime",
+        "onnxscript",
+        "opencv-python-headless>=4.5,<4.12",  # later ones need numpy 2
+        "openvino",
+        "pandas>=2",
+        "pyarrow",
+        "PyYAML",
+        "rosbags>=0.11",
+        "safetensors",
+        "scikit-learn>=1.5",
+        "scipy",
+        "skops",
+        "torch>=2.5",
+        "tqdm",
+    ],
+    extras_require={"mask2former": ["transformers"], "tensorrt": ["tensorrt>=10.3"]},
     entry_points={"console_scripts": ["hats = hats.cli.main:main"]},
 )

@@ -1,0 +1,7 @@
+# One road user's part in an explanation.
+
+string id       # the tracker's own
+string label    # its class
+float64 score   # 0 to 1
+string text
+string[] chain  # the relations behind it, oldest first
