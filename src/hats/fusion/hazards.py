@@ -17,11 +17,13 @@ class Hazard:
     side: str
     severity: str
     priority: float  # 0 to 1
-    distance: float | None  # m
+    distance: float | None  # m from the ego's body to its nearest part
     closing_speed: float | None  # m/s, positive when the gap shrinks
-    ttc: float | None  # s
+    ttc: float | None  # s; None unless it is on a collision course
     position: tuple[float, float, float] | None  # metres in base_link
     evidence: str = ""  # what crashes of this kind have cost
+    parts: tuple[int, ...] = ()  # further entities of the same track, such as a rider's bicycle
+    light: str | None = None  # red, amber or green, for a traffic light that shows one
 
 
 @dataclass(frozen=True)
@@ -33,3 +35,6 @@ class Hazards:
     camera_condition: str = "ok"  # of CONDITIONS
     explanation: str = ""  # the ego's action and its cause, lights and signs included
     cause_track: str | None = None
+    cause_hazard: int | None = None  # the id of the light or sign that is the cause
+    camera_stamp: int | None = None  # of the scene graph that the hazards' entities belong to
+    warnings: tuple[str, ...] = ()  # why an empty list may not mean a clear road
