@@ -19,11 +19,9 @@ setup(
         "numpy>=1.24,<2",
         "onnx",
         "onnxruntime",
-        "onnxscript",
         "opencv-python-headless>=4.5,<4.12",  # later ones need numpy 2
-        "openvino",
         "pandas>=2",
-        "pyarrow",
+        "pyarrow<22",  # later ones need numpy 2
         "PyYAML",
         "rosbags>=0.11",
         "safetensors",
