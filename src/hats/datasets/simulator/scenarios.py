@@ -43,9 +43,11 @@ def crossing(rng: Generator, speed: float) -> Script:
         Actor("4", "car", follower, RED),
         Actor("8", "car", oncoming, BLUE),
     )
-    return Script(
-        leaves + 2, Street(zebra=zebra), ego, actors, (Answer(brakes, stands + 1, "17", CROSSING, "imminent"),)
+    answers = (
+        Answer(brakes, stands + 1, "17", CROSSING, "imminent"),
+        Answer(brakes, stands + 1, "4", "rear_end", "caution", is_cause=False, may_be_imminent=True),
     )
+    return Script(leaves + 2, Street(zebra=zebra), ego, actors, answers)
 
 
 def child(rng: Generator, speed: float) -> Script:
