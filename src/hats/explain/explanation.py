@@ -12,6 +12,7 @@ class Reason:
     score: float  # 0 to 1
     text: str
     chain: tuple[str, ...] = ()  # the relations behind it, oldest first
+    other: str = ""  # in an anomaly, the id of the pair's other road user
 
 
 @dataclass(frozen=True)
@@ -23,5 +24,6 @@ class Explanation:
     text: str  # one plain sentence
     causes: tuple[Reason, ...] = ()  # best first; empty when no road user explains the action
     against: tuple[Reason, ...] = ()  # what speaks for another action
-    steering_causes: tuple[Reason, ...] = ()
+    steering_causes: tuple[Reason, ...] = ()  # what it swerves round; these are among the causes too
     anomalies: tuple[Reason, ...] = ()
+    unheeded: tuple[Reason, ...] = ()  # in the path, and the actor is not reacting to it

@@ -24,16 +24,16 @@ FILTER_FIELDS = [
 VEHICLE, WALKER, FIXTURE, OWN = range(4)
 HABITS = np.array(
     [
-        # first speed (m/s), share that stands, starts (1/s), speed at a start (m/s), surge (m²/s³), jerk (m²/s⁵)
-        [10.0, 0.6, 0.03, 0.5, 0.1, 5.0],
-        [1.5, 0.4, 0.15, 1.3, 1.0, 0.3],
-        [2.0, 0.98, 0.002, 0.5, 0.3, 0.3],
-        [20.0, 0.2, 0.2, 0.2, 0.02, 3.0],
+        # first speed (m/s), share that stands, starts (1/s), speed at a start (m/s),
+        # then surge (m²/s³) and jerk (m²/s⁵) when manoeuvring, and both when steady
+        [10.0, 0.6, 0.03, 0.5, 0.1, 5.0, 0.01, 0.05],
+        [1.5, 0.4, 0.15, 1.3, 1.0, 0.0, 0.05, 0.0],
+        [2.0, 0.98, 0.002, 0.5, 0.3, 0.0, 0.05, 0.0],
+        [20.0, 0.2, 0.2, 0.2, 0.02, 4.0, 0.005, 0.2],
     ]
 )
-SETTLES, VEERS, HALTS = 0.5, 0.2, 2.0  # 1/s: manoeuvring to steady, the reverse, and slow to standing
+SETTLES, VEERS, HALTS = 0.5, 0.1, 2.0  # 1/s: manoeuvring to steady, the reverse, and slow to standing
 CRAWL = 0.3  # m/s: only what is about this slow can come to stand
-STEADY_SURGE = 0.05  # m²/s³
 DRIFT = 0.002  # m²/s: how far a standing box wanders
 
 compiled = njit(cache=True, error_model="numpy")
@@ -105,10 +105,10 @@ def advance(track: Any, position: complex, variance: float, dt: float, turn: flo
         p, v, a = m[mode, 0], m[mode, 1], m[mode, 2]
         pp, pv, pa, vv, va, aa = c[mode, 0], c[mode, 1], c[mode, 2], c[mode, 3], c[mode, 4], c[mode, 5]
         surge, jerk = HABITS[kind, 4], HABITS[kind, 5]
-        if mode != MANOEUVRING:
-            a, pa, va, aa, surge, jerk = 0j, 0.0, 0.0, 0.0, STEADY_SURGE, 0.0
+        if mode == STEADY:
+            surge, jerk = HABITS[kind, 6], HABITS[kind, 7]
         if mode == STANDING:
-            v, pv, vv, surge = 0j, 0.0, 0.0, 0.0
+            v, a, pv, pa, vv, va, aa, surge, jerk = 0j, 0j, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
             pp += (DRIFT + variance / 4) * dt
         # A vehicle's acceleration turns with it; held fixed, a bend would read as speeding up.
         turned = a * complex(1 - turn * turn / 2, turn)

@@ -1,0 +1,75 @@
+"""Multiple-instance learning of what is in a driver's way, from no labels but the drivers' own actions.
+
+A driver is held back a moment later with probability 1 - (1 - background) * product(1 - reaction * in_the_way), over
+the road users around it. The background is the "no road user" outcome: lights, signs and bends. Expectation-maximisation
+shares out each hold-up, and refits the logistic regressions to those shares.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from hats.explain.blame import ROLES
+from hats.explain.examples import Bag
+
+ROUNDS = 20
+SPEED_BANDS = (3.0, 7.0)  # m/s: each band, and standing, has its own background
+
+FIRST_GUESS = {
+    # m to the side, and multiples of the headway ahead, at which it is as likely in the way as not
+    "leader": (1.2, 1.5),
+    "waiting_vehicle": (0.7, 1.5),
+    "obstacle": (0.4, 0.6),
+    "person": (2.0, 1.2),
+    "crossing_person": (3.0, 1.6),
+    "crossing_vehicle": (3.0, 1.5),
+    "oncoming_vehicle": (0.9, 1.6),
+}
+SURE = 3.0  # the logit at the front bumper
+GUESS_WEIGHT, GUESS_EXAMPLES = 0.15, 100
+"""The guess anchors the fit, which alone cannot tell a cause from what comes with one, as cross traffic with a red light."""
+
+
+def first_weights() -> NDArray[np.float64]:
+    side, ahead = np.array([FIRST_GUESS[role] for role in ROLES]).T
+    return np.column_stack(
+        [np.full(len(ROLES), SURE), np.full(len(ROLES), -0.3), -SURE / (side + 0.2), -SURE / ahead**2]
+    )
+
+
+def fit_weights(bags: Sequence[Bag]) -> NDArray[np.float64]:
+    """(ROLES, CUES). A role that the drives hardly have keeps the first guess."""
+    weights = first_weights()
+    owner = np.repeat(np.arange(len(bags)), [len(bag.roles) for bag in bags])
+    if not len(owner):
+        return weights
+    roles = np.array([role for bag in bags for role in bag.roles])
+    cues = np.array([row for bag in bags for row in bag.cues])
+    held = np.array([bag.held_back for bag in bags])
+    band = np.array([0 if bag.stands else 1 + np.searchsorted(SPEED_BANDS, bag.speed) for bag in bags])
+    kind = 2 * roles + (band[owner] == 0)  # how often drivers react depends on the role, and on whether they stand
+    guess = expit((weights[roles] * cues).sum(axis=1))
+    background, reaction = np.full(band.max() + 1, 0.2), np.full(kind.max() + 1, 0.5)
+    for _ in range(ROUNDS):
+        in_way = expit((weights[roles] * cues).sum(axis=1))
+        holds = in_way * reaction[kind]
+        free = (1 - background[band]) * np.exp(np.bincount(owner, np.log1p(-holds), len(bags)))
+        caused = held[owner] * holds / (1 - free[owner])
+        was_in_way = caused + (1 - caused) * (in_way - holds) / (1 - holds)
+        background = (np.bincount(band, held * background[band] / (1 - free)) + 1) / (np.bincount(band) + 2)
+        reaction = (np.bincount(kind, caused) + 1) / (np.bincount(kind, was_in_way) + 2)
+        for role in np.flatnonzero(np.bincount(roles) >= GUESS_EXAMPLES):
+            rows = roles == role
+            anchor = GUESS_WEIGHT + GUESS_EXAMPLES / rows.sum()
+            weights[role] = _fit(cues[rows], (was_in_way[rows] + anchor * guess[rows]) / (1 + anchor))
+    return weights
+
+
+def _fit(cues: NDArray[np.float64], targets: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Soft targets, as each row once with either answer. Being further away never counts towards being in the way."""
+    regression = LogisticRegression(C=100.0, solver="newton-cholesky")
+    regression.fit(np.tile(cues[:, 1:], (2, 1)), np.repeat([1, 0], len(cues)), np.concatenate([targets, 1 - targets]))
+    return np.concatenate([regression.intercept_, np.minimum(regression.coef_[0], 0.0)])

@@ -1,0 +1,136 @@
+"""Every road user as one actor sees it: where it is along that actor's path, and how it moves."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from hats.qxg.frame import QxgFrame
+from hats.scene.classes import TRACK_CLASSES
+from hats.scene.ego_path import path_coordinates
+from hats.scene.tracks import LENGTH, WIDTH, YAW, X, Y
+
+HORIZON = 3.5  # s for which a road user is taken to keep its velocity
+RANGE = 80.0  # m
+NOTICED = 6.0  # m: what stays further to the side than this is left out
+MOVING, WALKING = 1.0, 0.5  # m/s, for a vehicle and for a person
+_PEDESTRIAN = TRACK_CLASSES.index("pedestrian")
+
+_path_coordinates = njit(cache=True, error_model="numpy")(path_coordinates)
+
+
+class Neighbour(NamedTuple):
+    id: str
+    label: str
+    gap: float  # m along the path from the actor's front to its near end; negative once it is alongside
+    rear_gap: float  # m from its front to the actor's rear; positive when it is behind
+    offset: float  # m from the middle of the path to its centre, positive to the left
+    clearance: float  # m from the edge of the actor's swept width to its near side; negative in the path
+    soon: float  # the least clearance that it will have while it is still ahead
+    entry: float  # the gap at that moment
+    along: float  # m/s along the path
+    leftward: float  # m/s across the path
+    heading: float  # rad from the path's direction
+    closing: float  # m/s at which the gap ahead shrinks
+    turned: float  # rad: its heading less the actor's own
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.along, self.leftward)
+
+    @property
+    def moves(self) -> bool:
+        return self.speed > (WALKING if self.label == "pedestrian" else MOVING)
+
+    @property
+    def crosses(self) -> bool:
+        """Whether it moves more across the path than along it; a person's slanting course counts too."""
+        return self.moves and abs(self.leftward) > (0.45 if self.label == "pedestrian" else 0.6) * self.speed
+
+    @property
+    def is_ahead(self) -> bool:
+        return self.gap > -0.5
+
+    @property
+    def demand(self) -> float:
+        """The deceleration, in m/s², that just avoids reaching it."""
+        return max(self.closing + min(self.along, 0.0), 0.0) ** 2 / (2 * max(self.gap, 1.0))
+
+
+def neighbours(frame: QxgFrame, row: int, heading: float, curvature: float, also: list[int]) -> list[Neighbour]:
+    """Those on or near the path of the actor in `row`, ahead or behind, and those in the rows `also`."""
+    tracks = frame.tracks
+    wanted = np.zeros(len(tracks.ids), np.bool_)
+    wanted[also] = True
+    measured = _measure(tracks.boxes, frame.velocities, tracks.classes, wanted, row, heading, curvature).tolist()
+    ids, classes = tracks.ids, tracks.classes.tolist()
+    return [Neighbour(ids[int(b)], TRACK_CLASSES[classes[int(b)]], *quantities) for b, *quantities in measured]
+
+
+@njit(cache=True, error_model="numpy")
+def _measure(
+    boxes: NDArray[np.float64],
+    velocities: NDArray[np.float64],
+    classes: NDArray[np.uint8],
+    wanted: NDArray[np.bool_],
+    a: int,
+    yaw: float,
+    curvature: float,
+) -> NDArray[np.float64]:
+    out, count = np.empty((len(boxes), 12)), 0
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    half_length, half_width = boxes[a, LENGTH] / 2, boxes[a, WIDTH] / 2
+    speed = math.hypot(velocities[a, 0], velocities[a, 1])
+    for b in range(len(boxes)):
+        dx, dy = boxes[b, X] - boxes[a, X], boxes[b, Y] - boxes[a, Y]
+        if b == a or (dx * dx + dy * dy > max(RANGE, 4 * speed) ** 2 and not wanted[b]):
+            continue
+        ahead, left = dx * cos + dy * sin, dy * cos - dx * sin
+        distance, offset, turn = _path_coordinates(ahead, left, curvature)
+        vx, vy = velocities[b, 0] * cos + velocities[b, 1] * sin, velocities[b, 1] * cos - velocities[b, 0] * sin
+        pace, course = math.hypot(vx, vy), math.atan2(vy, vx)
+        if classes[b] != _PEDESTRIAN and pace > 2 * MOVING and abs(course) < 0.6 and ahead > 0:
+            # Two vehicles on one arc have turned by twice the angle between them: a leader shows how the lane bends.
+            shared = left * math.cos(course / 2) - ahead * math.sin(course / 2)
+            if abs(shared) + 0.7 < abs(offset):
+                offset, turn = math.copysign(abs(shared) + 0.7, shared), course
+        along, leftward = pace * math.cos(course - turn), pace * math.sin(course - turn)
+        heading = (boxes[b, YAW] - yaw - turn + math.pi) % (2 * math.pi) - math.pi
+        aligned, crossed = abs(math.cos(heading)), abs(math.sin(heading))
+        depth = (boxes[b, LENGTH] * aligned + boxes[b, WIDTH] * crossed) / 2 + half_length
+        breadth = (boxes[b, LENGTH] * crossed + boxes[b, WIDTH] * aligned) / 2 + half_width
+        gap, rear_gap, clearance = distance - depth, -distance - depth, abs(offset) - breadth
+
+        inward = -leftward if offset > 0 else leftward
+        if classes[b] != _PEDESTRIAN:  # an error of a few degrees in a course is not a change of lane
+            inward -= 0.06 * abs(along)
+        soon, entry = clearance, gap
+        if inward > 0.2 and clearance > 0 and pace > (WALKING if classes[b] == _PEDESTRIAN else MOVING):
+            wait = min(HORIZON, clearance / inward)
+            if along < 0:
+                wait = min(wait, max(gap, 0.0) / -along)
+            if gap > -0.5 or gap + (along - speed) * wait > 0:
+                soon, entry = clearance - inward * wait, gap + along * wait
+        reach = NOTICED if entry > -0.5 else 3.0 if rear_gap < 2.0 else 0.0
+        if wanted[b] or (soon < reach and -40.0 < entry < 25.0 + 4.0 * speed):
+            turned = (heading + turn + math.pi) % (2 * math.pi) - math.pi
+            values = (
+                float(b),
+                gap,
+                rear_gap,
+                offset,
+                clearance,
+                soon,
+                entry,
+                along,
+                leftward,
+                heading,
+                speed - along,
+                turned,
+            )
+            for column in range(12):
+                out[count, column] = values[column]
+            count += 1
+    return out[:count]
