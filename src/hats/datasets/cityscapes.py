@@ -3,19 +3,23 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hats.datasets.readings import Disparity, FileDrive, Reading, warning_once
+from hats.datasets.readings import FileDrive, Reading, warning_once
 from hats.depth.inverse_depth import InverseDepth
+from hats.messages.inputs.depth_readings import Disparity
+from hats.panoptic.entities import Panoptic
 from hats.scene.camera import Camera, Picture, mounted_at
 from hats.scene.errors import InputError
 from hats.scene.image_files import read_rgb, read_stored
 from hats.scene.input_settings import DepthInput
+from hats.scene.motion import Motion
 from hats.scene.parameters import settings_of
 from hats.scene.settings import Settings
 from hats.scene.tracks import NANOSECONDS, EgoBody
@@ -24,7 +28,7 @@ FRAME_STEP = NANOSECONDS // 17
 CUT_STEP = 2 * NANOSECONDS
 """The time put between unrelated frames: long enough that nothing carries over."""
 
-_FILE = re.compile(r"(.+_\d{6}_\d{6})_(leftImg8bit|camera|disparity|gtFine_instanceIds)\.(?:png|jpe?g|json)")
+_FILE = re.compile(r"(.+_\d{6}_\d{6})_(leftImg8bit|camera|vehicle|disparity|gtFine_instanceIds)\.(?:png|jpe?g|json)")
 _LONGEST_GAP = 17  # frames; further apart, two frames are unrelated
 _NOT_PHOTOS = re.compile("seg|label|mask", re.IGNORECASE)
 _TYPICAL = {
@@ -55,11 +59,26 @@ class Frame:
         if (coded := self._map("disparity")) is None:
             return None
         camera, baseline = self._calibration(*coded.shape[::-1])
-        return Disparity(self.stamp, np.maximum(coded.astype(np.float32) - 1, 0) / 256, camera.fx, baseline)
+        return Disparity.coded(self.stamp, coded, camera.fx, baseline)
 
     def depth(self) -> InverseDepth | None:
         disparity = self.disparity()
         return disparity.inverse_depth() if disparity else None
+
+    def motion(self) -> Motion | None:
+        if (path := self.files.get("vehicle")) is None:
+            return None
+        try:
+            stored = json.loads(path.read_bytes())
+            return Motion(self.stamp, float(stored["speed"]), float(stored["yawRate"]))
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is not a Cityscapes vehicle file: {error!r}") from None
+
+    def masks(self, picture: Picture) -> Panoptic | None:
+        from hats.panoptic.ground_truth import from_instance_ids
+
+        instance_ids = self.instance_ids()
+        return None if instance_ids is None else from_instance_ids(picture, instance_ids)
 
     def _map(self, kind: str) -> NDArray[np.uint16] | None:
         if kind not in self.files:
@@ -142,16 +161,12 @@ class CityscapesDrive(FileDrive):
             except InputError as error:
                 self._warn(str(error))
                 continue
-            try:
-                if disparity := frame.disparity():
-                    yield disparity
-            except InputError as error:
-                self._warn(str(error))
-            try:
-                if masks and (instance_ids := frame.instance_ids()) is not None:
-                    from hats.panoptic.ground_truth import from_instance_ids
-
-                    yield from_instance_ids(picture, instance_ids)
-            except InputError as error:
-                self._warn(str(error))
+            extras: list[Callable[[], Reading | None]] = [frame.motion, frame.disparity]
+            extras += [partial(frame.masks, picture)] if masks else []
+            for read in extras:
+                try:
+                    if reading := read():
+                        yield reading
+                except InputError as error:
+                    self._warn(str(error))
             yield picture

@@ -1,7 +1,6 @@
 """Photos and dashcam video. They bring no calibration, so the camera is the one that the parameters describe."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import cv2
 import numpy as np
 
 from hats.datasets.cityscapes import CUT_STEP
+from hats.datasets.opening import in_number_order
 from hats.datasets.readings import FileDrive, warning_once
 from hats.scene.camera import Picture
 from hats.scene.errors import InputError
@@ -39,7 +39,7 @@ class Photos(_Footage):
 
     def __init__(self, path: Path, files: list[Path], settings: DriveSettings) -> None:
         super().__init__(path, settings)
-        self._files = sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(24), file.name))
+        self._files = in_number_order(files)
 
     def readings(self, *, camera: bool = True, masks: bool = False) -> Iterator[Picture]:
         names: set[str] = set()

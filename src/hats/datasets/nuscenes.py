@@ -10,7 +10,8 @@ import numpy as np
 
 from hats.datasets import nuscenes_tables as tables
 from hats.datasets.nuscenes_tables import rows_of, table_folders
-from hats.datasets.readings import FileDrive, Points, Reading, warning_once
+from hats.datasets.readings import FileDrive, Reading, warning_once
+from hats.messages.inputs.depth_readings import Points
 from hats.scene.box_intake import CAR, BoxIntake, ego_box, upright_boxes
 from hats.scene.camera import Camera, Picture
 from hats.scene.errors import InputError

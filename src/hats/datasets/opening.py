@@ -1,5 +1,6 @@
 """From whatever a user names to its drives. Each reader is imported only when it is needed."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,6 +23,16 @@ def files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 def is_bag(path: Path) -> bool:
     return bool(files_in(path, BAGS)) or (path / "metadata.yaml").is_file() or path.name == "metadata.yaml"
+
+
+def is_one_bag(path: Path) -> bool:
+    """Whether a folder's bag files are the parts of one recording, numbered as recorders number them."""
+    names = {re.sub(r"(_[\d-]{19})?_\d+$", "", file.name.partition(".")[0]) for file in files_in(path, BAGS)}
+    return len(names) == 1 or (path / "metadata.yaml").is_file()
+
+
+def in_number_order(files: list[Path]) -> list[Path]:
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(24), file.name))
 
 
 def is_nuscenes(path: Path) -> bool:
@@ -66,6 +77,8 @@ def drives_in(path: Path | str, settings: DriveSettings | None = None) -> Iterat
     several = []
     if folder.is_dir() and not is_bag(folder):
         several = sorted(folder.rglob("*.[cC][sS][vV]")) + sorted(bag.parent for bag in folder.rglob("metadata.yaml"))
+    elif folder.is_dir() and not is_one_bag(folder):
+        several = files_in(folder, BAGS)
     for each in several or [Path(path)]:
         yield open_drive(each, settings=settings)
 

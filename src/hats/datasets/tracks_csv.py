@@ -30,7 +30,7 @@ class _Rows(NamedTuple):
     boxes: NDArray[np.float64]
 
     def only(self, which: slice | NDArray) -> "_Rows":
-        return _Rows(*(column[which] for column in self))
+        return _Rows(self.stamps[which], self.ids[which], self.classes[which], self.boxes[which])
 
 
 def _joined(parts: Iterable[_Rows]) -> _Rows:

@@ -42,19 +42,27 @@ def parse_class_table(entries: Sequence[str]) -> dict[str, int]:
     return table
 
 
+def _look_up(name: str, table: dict[str, int]) -> int | None:
+    plain = _plain(name)
+    return next((table[part] for part in (plain, *reversed(plain.split("."))) if part in table), None)
+
+
 def class_finder(class_table: Sequence[str], warn: Callable[[str], None]) -> Callable[[str], int]:
-    """Looks a name up in any letter case. Of a dotted one, such as `vehicle.bus.rigid`, the last known part counts."""
+    """Looks a name up in any letter case. Of a dotted one, such as `vehicle.bus.rigid`, the last known part counts.
+
+    A name may offer several clues, parted by line breaks, of which the first known one counts.
+    """
     table = _KNOWN | parse_class_table(class_table)
 
     @lru_cache(maxsize=4096)
     def find(name: str) -> int:
-        plain = _plain(name)
-        for part in (plain, *reversed(plain.split("."))):
-            if part in table:
-                return table[part]
-        if plain:
+        clues = name.split("\n")
+        for clue in clues:
+            if (found := _look_up(clue, table)) is not None:
+                return found
+        if last := clues[-1].strip()[:40]:
             warn(
-                f"class {name!r} is unknown and counts as other; to map it, add '{name}=car' or the like to class_table"
+                f"class {last!r} is unknown and counts as other; to map it, add '{last}=car' or the like to class_table"
             )
         return OTHER
 

@@ -14,7 +14,7 @@ class Frames(Settings):
     """The frames of the vehicle and of the world."""
 
     base_frame: str = setting("base_link", "The vehicle's frame: on the ground, with x forward")
-    world_frame: str = setting("", "A frame fixed to the ground; empty takes odometry's, or the root of TF")
+    world_frame: str = setting("", "A frame fixed to the ground; empty takes the boxes', odometry's or TF's")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,11 @@ class TracksInput(Frames, BoxSettings, EgoBody):
 class CameraInput(Frames, CameraGuess):
     """From images and their calibration to a `Picture`."""
 
-    max_megapixels: float = setting(64.0, "A larger image is refused before it is decoded", "", (0.1, 1000.0))
+    max_megapixels: float = setting(64.0, "A larger image is refused before it is decoded", "", (0.1, 150.0))
+    undistort: str = setting(
+        "auto", "Whether to undo CameraInfo's distortion; auto does unless the topic is named rect", "", None,
+        ("auto", "always", "never"),
+    )  # fmt: skip
 
     def refuse_large(self, width: int, height: int) -> None:
         if width * height > self.max_megapixels * 1e6:
@@ -39,6 +43,10 @@ class CameraInput(Frames, CameraGuess):
 class DepthInput(CameraInput):
     """From disparity, a depth image or points to `InverseDepth`."""
 
+    depth_image_holds: str = setting(
+        "auto", "What a plain image on the depth topic holds; auto goes by whether the topic is named disparity", "",
+        None, ("auto", "depth", "disparity"),
+    )  # fmt: skip
     stereo_baseline: float = setting(0.22, "For a 16-bit disparity image; the default is Cityscapes'", "m", (0.01, 5.0))
 
 

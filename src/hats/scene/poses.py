@@ -11,12 +11,15 @@ from hats.scene.errors import InputError
 Pose = NDArray[np.float64]
 
 
-def pose_from(position: Sequence[float], quaternion: Sequence[float]) -> Pose:
-    x, y, z, w = quaternion
-    norm = x * x + y * y + z * z + w * w
-    if not 1e-6 < norm < 1e6 or not all(abs(value) < 1e9 for value in position):
+def refuse_unsound(position: Sequence[float], quaternion: Sequence[float]) -> None:
+    if not (1e-3 < math.hypot(*quaternion) < 1e3 and math.hypot(*position) < 1e9):
         raise InputError("a pose holds NaN, or its quaternion is zero")
-    s = 2 / norm
+
+
+def pose_from(position: Sequence[float], quaternion: Sequence[float]) -> Pose:
+    refuse_unsound(position, quaternion)
+    x, y, z, w = quaternion
+    s = 2 / (x * x + y * y + z * z + w * w)
     return np.array(
         [
             [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), position[0]],

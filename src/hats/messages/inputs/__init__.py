@@ -1,0 +1,1 @@
+"""Other people's messages, on their way in."""
