@@ -1,12 +1,12 @@
 """Lights and signs as the cause of what the ego does, which tracks alone cannot show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from hats.explain.explanation import Explanation
+from hats.explain.explanation import Explanation, Reason
 from hats.fusion.hazards import Hazard
 
-HOLDING = {"stop": "Stopped", "decelerate": "Slowing"}
+HOLDING = {"stop": "Stopped", "decelerate": "Slowing down"}
 FARTHEST_LIGHT, FARTHEST_SIGN = 60.0, 25.0  # m
 OVERHEAD = 15.0  # m: a nearer light may leave the picture while the ego waits under it
 
@@ -54,13 +54,19 @@ def is_the_cause(control: Control, explanation: Explanation) -> bool:
     return not explanation.causes and (control.hazard.light == "green") == (explanation.action == "accelerate")
 
 
-def worded(control: Control, explanation: Explanation) -> str:
-    """The explainer's sentence, with the light or sign in it."""
+def explained_with(control: Control, explanation: Explanation) -> Explanation:
+    """The light or sign is the cause where no road user is, and otherwise only its colour is told."""
     light = control.hazard.light if control.is_in_view else None
     if not is_the_cause(control, explanation):
-        return f"{explanation.text.removesuffix('.')}; the traffic light is {light}." if light else explanation.text
+        told = f"{explanation.text.removesuffix('.')}; the traffic light is {light}."
+        return replace(explanation, text=told) if light else explanation
     if explanation.action == "accelerate":
         text = "Moving off, as the traffic light has turned green"
     else:
         text = f"{HOLDING[explanation.action]} for the {control.name} ahead" + (f", which is {light}" if light else "")
-    return text + "".join(f", although {reason.text}" for reason in explanation.against[:1]) + "."
+    for reason in (explanation.unheeded + explanation.against)[:1]:
+        text += f", although {reason.text}"
+    seen = f"control, {control.hazard.side}, {control.hazard.severity}" if control.is_in_view else "out of view"
+    state = f"is {light}" if light else "governs the lane"
+    cause = Reason(control.name, control.name, control.hazard.priority, f"the {control.name} ahead {state}", (seen,))
+    return replace(explanation, text=f"{text}.", causes=(cause,))

@@ -25,6 +25,10 @@ class Hazard:
     parts: tuple[int, ...] = ()  # further entities of the same track, such as a rider's bicycle
     light: str | None = None  # red, amber or green, for a traffic light that shows one
 
+    @property
+    def entities(self) -> tuple[int, ...]:
+        return () if self.entity is None else (self.entity, *self.parts)
+
 
 @dataclass(frozen=True)
 class Hazards:

@@ -1,6 +1,7 @@
 """Each track's mechanism, side and severity, from motion alone."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,7 +23,7 @@ WALKING = 0.5  # m/s towards the path
 SETTLED = 0.25  # s of observation before a velocity may raise an alarm
 ROUTINE_BRAKING = 3.0  # m/s²: a driver who needs more is in trouble, though it may end well
 GENTLE_BRAKING = 1.0  # m/s²
-SLIP_PER_NOISE, TURN_PER_NOISE = 4.0, 1.0  # m/s and rad/s that each metre of a tracker's noise can feign
+DRIFT_PER_NOISE, TURN_PER_NOISE = 4.0, 0.7  # m/s and rad/s that each metre of a tracker's noise can feign
 OVERLAP = 0.1  # m/s: the doubt in a prediction
 STEP_IN = 1.0  # s: a person who reaches the path within it is stepping in
 IN_LANE = 0.4  # m of clearance from the ego's sides
@@ -46,7 +47,7 @@ class _Placing:
     def __init__(self, around: Surroundings) -> None:
         body, path = around.body, around.path
         along, self.left = path.coordinates(as_xy(around.centres))
-        tangents = np.exp(1j * path.headings(along))
+        tangents = self.tangents = np.exp(1j * path.headings(along))
         facing, velocities = np.exp(1j * around.yaws) / tangents, around.velocities / tangents
         cos, sin = np.abs(facing.real), np.abs(facing.imag)
         length, width = around.sizes[:, 0], around.sizes[:, 1]
@@ -68,15 +69,17 @@ class _Placing:
 
 
 def _lenient(around: Surroundings, placing: _Placing, doubt: Doubt) -> Surroundings:
-    """The vehicles without the drift and turning that noise could explain, and with followers braking gently."""
-    facing = np.exp(1j * around.yaws)
-    own = around.velocities / facing
-    slip = np.where(placing.is_person, own.imag, _shrunk(own.imag, SLIP_PER_NOISE * doubt.noise))
+    """The vehicles without the offset, drift and turning that noise could explain. Followers brake gently."""
+    yaw_rates = _shrunk(around.yaw_rates, TURN_PER_NOISE * doubt.noise)
+    keeps_lane = ~placing.is_person & (np.abs(placing.angle - 90) > 70) & (np.abs(yaw_rates) < 0.1)
+    outwards = 1j * placing.tangents * np.sign(placing.left) * keeps_lane
+    drift = placing.inwards.clip(0, DRIFT_PER_NOISE * doubt.noise)
     gently = np.minimum(around.accelerations, -GENTLE_BRAKING)
     return replace(
         around,
-        velocities=(own.real + 1j * slip) * facing,
-        yaw_rates=_shrunk(around.yaw_rates, TURN_PER_NOISE * doubt.noise) / 2,
+        centres=around.centres + outwards * doubt.noise,
+        velocities=around.velocities + outwards * drift,
+        yaw_rates=0.8 * yaw_rates,
         accelerations=np.where(placing.is_behind & (placing.gap > 0), gently, around.accelerations),
     )
 
@@ -122,6 +125,10 @@ def _steps_in(around: Surroundings, placing: _Placing, settings: FusionSettings)
     return placing.is_person & near & walks_in & (beyond < 1.5) & (speed > 2 * CREEPING)
 
 
+def _first_that_holds(rules: Sequence[tuple[Flags, object]], otherwise: object) -> NDArray:
+    return np.select([holds for holds, _ in rules], np.array([value for _, value in rules]), np.array(otherwise))
+
+
 def _mechanisms(around: Surroundings, placing: _Placing, conflicts: Flags) -> NDArray[np.str_]:
     turning = (abs(around.yaw_rate) > 0.2) | (placing.moves & (np.abs(around.yaw_rates) > 0.2))
     in_lane = placing.clearance < -IN_LANE
@@ -135,7 +142,7 @@ def _mechanisms(around: Surroundings, placing: _Placing, conflicts: Flags) -> ND
         ((placing.angle > 150) & ~(turning & conflicts), "head_on"),
         ((np.abs(placing.angle - 90) < 30) & ~turning, "cross_traffic_conflict"),
     )
-    return np.select(*zip(*rules, strict=True), "intersection")
+    return _first_that_holds(rules, "intersection")
 
 
 def _severities(around: Surroundings, placing: _Placing, imminent: Flags, collides: Flags) -> NDArray[np.int64]:
@@ -164,7 +171,7 @@ def _severities(around: Surroundings, placing: _Placing, imminent: Flags, collid
         (vehicle & moves & (clearance < 3.0) & ((same_way & (gap < 10)) | (oncoming & abreast)), INFO),
         (abreast & (clearance < 1.5), LOW),
     )
-    return np.select(*zip(*rules, strict=True), IRRELEVANT)
+    return _first_that_holds(rules, IRRELEVANT)
 
 
 def assess(around: Surroundings, doubt: Doubt, settings: FusionSettings) -> Assessment:

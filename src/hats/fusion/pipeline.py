@@ -1,5 +1,6 @@
 """A drive through both branches and fusion, with the same objects that the nodes use and no ROS."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -27,18 +28,18 @@ class Moment:
     t: float  # s from the drive's origin
     hazards: Hazards
     frame: QxgFrame | None = None
-    explanation: Explanation | None = None
+    explanation: Explanation | None = None  # the ego's, with a light or sign among its causes
     picture: Picture | None = None
     panoptic: Panoptic | None = None
     graph: SceneGraph | None = None
 
 
 class _Camera:
-    def __init__(self, parameters: Mapping[str, Any]) -> None:
+    def __init__(self, parameters: Mapping[str, Any], known_masks: bool) -> None:
         from hats.hazard.analyser import HazardAnalyser, HazardSettings
         from hats.panoptic.segmenter import Segmenter, SegmenterSettings
 
-        self.segmenter = Segmenter(settings_of(SegmenterSettings, parameters))
+        self.segmenter = Segmenter(settings_of(SegmenterSettings, parameters), lazy=known_masks)
         self.analyser = HazardAnalyser(settings_of(HazardSettings, parameters))
 
 
@@ -69,16 +70,23 @@ class Pipeline:
         if not (sees or drive.has_tracks):
             raise InputError(f"{drive.name} has no tracked boxes" + (" and no camera" if self._uses_camera else ""))
         parameters = self._parameters | vars(drive.body)
-        camera, motion = _Camera(parameters) if sees else None, _Motion(parameters) if drive.has_tracks else None
+        camera = _Camera(parameters, self._known_masks) if sees else None
+        motion = _Motion(parameters) if drive.has_tracks else None
         fuser = Fuser(self._settings, drive.body)
         known: Panoptic | None = None
         parts: dict[str, Any] = {}
         stamp = 0
 
         def moment() -> Moment:
-            return Moment((stamp - drive.origin) / NANOSECONDS, fuser.hazards(), **parts)
+            t, hazards = (stamp - drive.origin) / NANOSECONDS, fuser.hazards()
+            return Moment(t, hazards, explanation=fuser.explanation if "frame" in parts else None, **parts)
 
         for event in drive.events(camera=sees, masks=self._known_masks):
+            if isinstance(event, Picture) and self._known_masks and not (known and known.stamp == event.stamp):
+                if known is None:
+                    raise InputError(f"{event.name or drive.name} has no ground-truth masks")
+                logging.getLogger("hats").warning("%s has no ground-truth masks, and is left out", event.name)
+                continue
             if isinstance(event, Tracks | Picture):
                 part = "frame" if isinstance(event, Tracks) else "picture"
                 if parts and (part in parts or abs(event.stamp - stamp) > TOGETHER):
@@ -86,10 +94,9 @@ class Pipeline:
                     parts = {}
                 stamp = stamp if "frame" in parts else event.stamp
             if isinstance(event, Tracks) and motion:
-                frame = motion.builder.update(event)
-                parts |= {"frame": frame, "explanation": motion.explainer.update(frame)}
+                frame = parts["frame"] = motion.builder.update(event)
                 fuser.observe_frame(frame)
-                fuser.observe_explanation(parts["explanation"])
+                fuser.observe_explanation(motion.explainer.update(frame))
                 if camera and frame.ages[0] > 0:
                     around = Surroundings.of(frame, drive.body)
                     camera.analyser.observe_motion(event.stamp, around.speed, around.yaw_rate)
@@ -98,8 +105,6 @@ class Pipeline:
             elif isinstance(event, Panoptic):
                 known = event
             elif isinstance(event, Picture) and camera:
-                if self._known_masks and (known is None or known.stamp != event.stamp):
-                    raise InputError(f"{event.name or drive.name} has no ground-truth masks")
                 panoptic = camera.segmenter.segment(event, known)
                 parts |= {"picture": event, "panoptic": panoptic, "graph": camera.analyser.analyse(panoptic)}
                 fuser.observe_graph(parts["graph"])

@@ -1,6 +1,7 @@
 """The camera's hazards, followed from frame to frame."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +18,8 @@ from hats.scene.tracks import NANOSECONDS
 
 LEAST_OVERLAP = 0.15
 PADDING = 0.02
+
+_keys = itertools.count(1)
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,6 @@ def follow(
     graph: SceneGraph,
     tracks: dict[int, str],
     around: Surroundings | None,
-    keys: Iterator[int],
     settings: FusionSettings,
 ) -> list[Sighting]:
     """The sightings after one more frame. `tracks` are its entities' matches in `around`."""
@@ -117,7 +119,7 @@ def follow(
         track = tracks.get(entity.id)
         severity = _severity(entity, track is not None, around, settings)
         held = (past.held if past else Held()).after(graph.stamp, severity, entity.mechanism or "", hold)
-        sightings.append(Sighting(past.key if past else next(keys), graph.stamp, entity, track, held))
+        sightings.append(Sighting(past.key if past else next(_keys), graph.stamp, entity, track, held))
     found = {sighting.key for sighting in sightings}
     for lost in before:
         if lost.key not in found and graph.stamp - lost.stamp <= COASTING:

@@ -64,10 +64,10 @@ class Surroundings:
         ego, boxes = frame.tracks.boxes[0], frame.tracks.boxes[1:]
         inwards = np.exp(-1j * ego[YAW])
         velocities = frame.velocities @ np.array([1, 1j]) * inwards
-        size = np.clip(ego[[LENGTH, WIDTH, HEIGHT]], 0.2, (30.0, 5.0, 6.0)).tolist()
+        length, width, height = np.clip(ego[[LENGTH, WIDTH, HEIGHT]], 0.2, (30.0, 5.0, 6.0)).tolist()
         return cls(
             stamp=frame.tracks.stamp,
-            body=EgoBody(*size, body.ego_offset),
+            body=EgoBody(length, width, height, body.ego_offset),
             speed=float(velocities[0].real),
             acceleration=float(frame.accelerations[0]),
             yaw_rate=float(frame.yaw_rates[0]),

@@ -19,13 +19,9 @@ LEAST_SIDE = 1024  # pixels along the longer side, for legible tags
 _OPACITIES = {"imminent": 0.55, "caution": 0.5, "info": 0.42, "relevant_but_not_critical": 0.32, None: 0.45}
 
 
-def _entities_of(hazard: Hazard) -> list[int]:
-    return [] if hazard.entity is None else [hazard.entity, *hazard.parts]
-
-
 def _tinted(rgb: NDArray[np.uint8], panoptic: Panoptic, hazards: Hazards) -> NDArray[np.uint8]:
     severities: dict[int, str | None] = {n + 1: None for n in np.flatnonzero(panoptic.classes >= FIRST_THING).tolist()}
-    severities |= {entity: hazard.severity for hazard in hazards.hazards for entity in _entities_of(hazard)}
+    severities |= {entity: hazard.severity for hazard in hazards.hazards for entity in hazard.entities}
     tints, kept = np.zeros((2, len(panoptic.classes) + 1, 3), np.uint8)
     kept[:] = 225  # the background steps back a little
     for entity, severity in severities.items():
@@ -36,7 +32,7 @@ def _tinted(rgb: NDArray[np.uint8], panoptic: Panoptic, hazards: Hazards) -> NDA
 
 
 def _outlines(panoptic: Panoptic, hazard: Hazard, zoom: NDArray) -> list[NDArray[np.int32]]:
-    mask = np.logical_or.reduce([panoptic.ids == entity for entity in _entities_of(hazard)])
+    mask = np.logical_or.reduce([panoptic.ids == entity for entity in hazard.entities])
     contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return [((cv2.approxPolyDP(contour, 0.7, True)[:, 0] + 0.5) * zoom).astype(np.int32) for contour in contours]
 

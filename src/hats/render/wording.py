@@ -12,7 +12,7 @@ MOST_TAGS = 12
 def name_of(hazard: Hazard) -> str:
     """Long ids, such as UUIDs, are cut to their start."""
     if hazard.track is not None:
-        return f"{hazard.label} {hazard.track if len(hazard.track) <= 8 else hazard.track[:6]}"
+        return f"{hazard.label} {hazard.track if len(hazard.track) < 32 else hazard.track[:8]}"
     return f"{hazard.light} light" if hazard.light else hazard.label
 
 

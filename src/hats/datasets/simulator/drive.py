@@ -65,10 +65,11 @@ class SimulatedDrive:
         from hats.datasets.simulator.scenery import scene_at
 
         t = (stamp - self.origin) / NANOSECONDS
-        layers = paint(scene_at(self.script, t, self.body), CAMERA)
-        rgb, inverse_depth, instance_ids = (
-            np.ascontiguousarray(np.fliplr(x)) if self._left_hand else x for x in layers
-        )
+        rgb, inverse_depth, instance_ids = paint(scene_at(self.script, t, self.body), CAMERA)
+        if self._left_hand:
+            rgb, inverse_depth, instance_ids = rgb[:, ::-1].copy(), inverse_depth[:, ::-1].copy(), instance_ids[:, ::-1]
+        # A real sensor never gives the same frame twice, and one that does is taken for frozen.
+        rgb.reshape(-1)[np.random.default_rng(stamp).integers(rgb.size, size=1000)] ^= 1
         picture = Picture(stamp, rgb, CAMERA, f"{self.name}_{round(t * CAMERA_RATE):06d}")
         yield InverseDepth(stamp, inverse_depth, "stereo")
         if masks:

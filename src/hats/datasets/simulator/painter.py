@@ -50,7 +50,10 @@ def paint(mesh: Mesh, camera: Camera) -> tuple[NDArray[np.uint8], NDArray[np.flo
     sky = ZENITH + (HAZE - ZENITH) * np.linspace(0, 2.1, fine.height).clip(0, 1)[:, None, None]
     canvas = cv2.resize(sky.astype(np.uint8), (fine.width, fine.height), interpolation=cv2.INTER_NEAREST)
     face_map = np.full((camera.height, camera.width), len(rows), np.int32)
-    for view, layer, values in ((fine, canvas, colours.tolist()), (camera, face_map, list(range(len(rows))))):
+    for view, layer, values in (
+        (fine, canvas, colours.tolist()),
+        (camera, face_map, np.arange(len(rows))[:, None].tolist()),
+    ):
         outlines = list((view.project(quads)[0].clip(-1e7, 1e7) * 2**FRACTION_BITS).round().astype(np.int32))
         for face in np.flatnonzero(depths.min(axis=1) < NEAR):
             pixels, _ = view.project(_beyond_near_plane(quads[face], depths[face]))

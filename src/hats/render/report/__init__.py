@@ -1,0 +1,1 @@
+"""A drive as one web page, and its episodes as a table."""
