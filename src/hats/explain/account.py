@@ -25,7 +25,7 @@ class Account:
     def __init__(self, actor: str, settings: ExplainerSettings, method: Method, graph: QxgGraph) -> None:
         self.view = Viewpoint(actor, settings)
         self._settings, self._method, self._graph = settings, method, graph
-        self._swerves = Swerves()
+        self._swerves = Swerves(settings.steering_rate)
         self._swerved: Ranking = []
         self._ignored: dict[str, float] = {}  # for how many seconds
         self._past: deque[tuple[int, dict[str, Neighbour]]] = deque()
@@ -48,7 +48,8 @@ class Account:
         if not view.motion_is_known:
             return bare
         causes = method.affirming()
-        causes = causes + [entry for entry in self._swerved if entry[0] not in dict(causes)]
+        if view.action not in HELD_BACK:
+            causes = self._swerved + [entry for entry in causes if entry[0] not in dict(self._swerved)]
         causes = [(name, min(score, causes[0][1])) for name, score in causes]
         threats = [view.around[name] for name, lasted in self._ignored.items() if lasted >= REACTION]
         nearest = sorted(threats, key=lambda other: other.gap)[:1]
@@ -69,7 +70,8 @@ class Account:
 
     def _reasons(self, ranking: Ranking) -> tuple[Reason, ...]:
         others = [(self.view.neighbour(name), score) for name, score in ranking]
-        return tuple(Reason(o.id, o.label, score, wording.clause(o), self._chain(o)) for o, score in others)
+        held = self.view.action in HELD_BACK
+        return tuple(Reason(o.id, o.label, score, wording.clause(o, held), self._chain(o)) for o, score in others)
 
     def _chain(self, other: Neighbour) -> tuple[str, ...]:
         view, links = self.view, {}

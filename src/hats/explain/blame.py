@@ -9,8 +9,10 @@ from hats.explain.surroundings import NOTICED, Neighbour
 ROLES = ("leader", "waiting_vehicle", "obstacle", "person", "crossing_person", "crossing_vehicle", "oncoming_vehicle")
 """Each role has its own logistic regression, on these cues:"""
 
-CUES = ("bias", "clearance", "clearance_soon", "remoteness")
+CUES = ("bias", "clearance", "clearance_soon", "remoteness", "bend")
 FIXTURES = ("barrier", "traffic_cone")
+OPENING = 3.0  # s: what draws away counts as being where it will be by then
+ABREAST = 1.0  # m: neither of two so level hides the other
 ASKEW = math.sin(0.5)  # a standing vehicle that is turned further from the path is parked, not queueing
 
 
@@ -30,14 +32,21 @@ def role_of(other: Neighbour) -> int:
 
 def is_candidate(other: Neighbour) -> bool:
     """Only what is, or soon will be, in front can hold an actor back."""
-    return other.entry > -0.5 and other.soon < NOTICED
+    passing = other.entry < 0.5 and other.clearance > -0.4 and not other.moves and other.label != "pedestrian"
+    return not passing and other.entry > -0.5 and other.soon < NOTICED
 
 
-def cues_of(other: Neighbour) -> tuple[float, float, float, float]:
+def cues_of(other: Neighbour) -> tuple[float, ...]:
     """Each is zero at the front bumper. None shrinks as the actor slows down, or the action would give itself away."""
     speed = other.closing + other.along
-    remoteness = (max(other.entry, 0.0) + max(-other.closing, 0.0)) / (12.0 + 2.5 * speed)
-    return 1.0, math.log1p(max(other.clearance, 0.0)), max(other.soon + 0.2, 0.0), remoteness * remoteness
+    remoteness = (max(other.entry, 0.0) + OPENING * max(-other.closing, 0.0)) / (12.0 + 2.5 * speed)
+    return (
+        1.0,
+        math.log1p(max(other.clearance, 0.0)),
+        max(other.soon + 0.2, 0.0),
+        remoteness * remoteness,
+        abs(other.bend),
+    )
 
 
 def in_the_way(other: Neighbour, weights: Sequence[Sequence[float]]) -> float:
@@ -49,9 +58,12 @@ def in_the_way(other: Neighbour, weights: Sequence[Sequence[float]]) -> float:
 
 def counterfactuals(holds: dict[str, float], around: dict[str, Neighbour]) -> dict[str, float]:
     """How much freer the way up to each road user is without it. What stands behind another makes no difference."""
-    free, differences = 1.0, {}
-    for name in sorted(holds, key=lambda name: (not around[name].is_ahead, around[name].gap)):
-        differences[name] = free * holds[name]
-        if around[name].soon < IN_PATH and around[name].is_ahead:
-            free *= 1 - holds[name]
-    return differences
+    blockers = [(around[name].gap, hold) for name, hold in holds.items() if hold > 0.1 and _blocks(around[name])]
+    return {
+        name: hold * math.prod(1 - nearer for gap, nearer in blockers if gap < around[name].gap - ABREAST)
+        for name, hold in holds.items()
+    }
+
+
+def _blocks(other: Neighbour) -> bool:
+    return other.soon < IN_PATH and other.is_ahead

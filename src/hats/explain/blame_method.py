@@ -12,8 +12,9 @@ from hats.explain.viewpoint import Viewpoint
 from hats.qxg.graph import QxgGraph
 
 RISES, FALLS, FALLS_AT_REST = 0.15, 0.6, 1.5  # s; a standing driver waits a moment after the way clears
-LETS_GO = 0.6  # of the threshold
-BETTER, OUTLASTS = 1.25, 0.4  # a rival takes the blame when it is this many times better, for this many seconds
+SETTLES = 0.35  # s
+LETS_GO = 0.7  # of the threshold
+BETTER, OUTLASTS = 1.2, 0.2  # a rival takes the blame once its lead beyond this ratio, times seconds, adds up to this
 RELEASE_LASTS = 3.0  # s for which what has cleared the way explains pulling away
 MOST_NAMED = 2
 _LEADER = ROLES.index("leader")
@@ -34,10 +35,15 @@ class BlameMethod:
         self._has_observed = view.motion_is_known
         rise = -math.expm1(-dt / RISES)
         fall = -math.expm1(-dt / (FALLS_AT_REST if view.action == "stop" else FALLS))
+        settle = -math.expm1(-dt / SETTLES)
         holds, pressures = {}, {}
         for name, other in view.around.items():
             before, now = self._holds.get(name, 0.0), in_the_way(other, self._weights)
-            if (hold := before + (rise if now > before else fall) * (now - before)) > 0.05:
+            # What stands still comes into the way, and out of it, only as the guess at the path changes.
+            share = (rise if now > before else fall) if other.moves or other.label == "pedestrian" else settle
+            if other.along > other.speed / 2 and now < before:  # what draws away leaves nothing to wait for
+                share = settle
+            if (hold := before + share * (now - before)) > 0.05:
                 holds[name] = hold
             if other.rear_gap > 0:
                 before, now = self._pressures.get(name, 0.0), _pressure(other)
@@ -50,7 +56,7 @@ class BlameMethod:
             self._last_holder, self._since_held = self._ranking[0][0], 0.0
         elif self._since_held > RELEASE_LASTS:
             self._last_holder = ""
-        self.watched = (*(name for name, _ in self._ranking), self._last_holder)
+        self.watched = (*(name for name, _ in self._ranking), self._last_holder, *self._pressures)
 
     def affirming(self) -> Ranking:
         view = self._view
@@ -88,10 +94,12 @@ class BlameMethod:
         ]
         first = next(iter(named), None)
         standing = next((index for index, (name, _) in enumerate(ranking) if name == first), 0)
-        outdone = standing and ranking[0][1] > BETTER * ranking[standing][1]
-        self._challenged = self._challenged + view.dt if outdone else 0.0
+        lead = ranking[0][1] / max(ranking[standing][1], 1e-3) - BETTER if standing else 0.0
+        self._challenged = self._challenged + lead * view.dt if lead > 0 else 0.0
         if standing and self._challenged < OUTLASTS:
             ranking.insert(0, (ranking.pop(standing)[0], ranking[0][1]))
+        else:
+            self._challenged = 0.0
         self._ranking = ranking[:1] + [entry for entry in ranking[1:] if entry[1] >= self._threshold * LETS_GO]
 
 

@@ -19,25 +19,24 @@ ROUNDS = 20
 SPEED_BANDS = (3.0, 7.0)  # m/s: each band, and standing, has its own background
 
 FIRST_GUESS = {
-    # m to the side, and multiples of the headway ahead, at which it is as likely in the way as not
-    "leader": (1.2, 1.5),
-    "waiting_vehicle": (0.7, 1.5),
-    "obstacle": (0.4, 0.6),
-    "person": (2.0, 1.2),
-    "crossing_person": (3.0, 1.6),
-    "crossing_vehicle": (3.0, 1.5),
-    "oncoming_vehicle": (0.9, 1.6),
+    # at which it is as likely in the way as not: m to the side, multiples of the headway ahead, rad round a bend
+    "leader": (1.2, 1.25, 3.0),
+    "waiting_vehicle": (0.7, 1.5, 0.8),
+    "obstacle": (0.4, 0.6, 0.4),
+    "person": (2.0, 1.2, 3.0),
+    "crossing_person": (4.0, 1.6, 6.0),
+    "crossing_vehicle": (3.0, 1.5, 6.0),
+    "oncoming_vehicle": (0.9, 1.8, 6.0),
 }
 SURE = 3.0  # the logit at the front bumper
-GUESS_WEIGHT, GUESS_EXAMPLES = 0.15, 100
+GUESS_WEIGHT, GUESS_EXAMPLES = 0.25, 100
 """The guess anchors the fit, which alone cannot tell a cause from what comes with one, as cross traffic with a red light."""
 
 
 def first_weights() -> NDArray[np.float64]:
-    side, ahead = np.array([FIRST_GUESS[role] for role in ROLES]).T
-    return np.column_stack(
-        [np.full(len(ROLES), SURE), np.full(len(ROLES), -0.3), -SURE / (side + 0.2), -SURE / ahead**2]
-    )
+    side, ahead, bend = np.array([FIRST_GUESS[role] for role in ROLES]).T
+    ones = np.ones(len(ROLES))
+    return SURE * np.column_stack([ones, -0.1 * ones, -1 / (side + 0.2), -1 / ahead**2, -1 / bend])
 
 
 def fit_weights(bags: Sequence[Bag]) -> NDArray[np.float64]:

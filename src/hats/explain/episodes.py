@@ -1,4 +1,4 @@
-"""A drive's explanations as a short list: one episode for each stretch with the same action and cause."""
+"""A drive's explanations as a short list: one episode for each stretch with the same action, steering and cause."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -55,10 +55,10 @@ def episodes(explanations: Iterable[Explanation]) -> list[Episode]:
     return merged
 
 
-def _subject(explanation: Explanation) -> tuple[str, list[str], bool, bool]:
+def _subject(explanation: Explanation) -> tuple[str, list[str], bool, bool, str]:
     drives_on_despite = explanation.action not in HELD_BACK and bool(explanation.against)
     cause = [reason.id for reason in explanation.causes[:1]]
-    return explanation.action, cause, bool(explanation.unheeded), drives_on_despite
+    return explanation.action, cause, bool(explanation.unheeded), drives_on_despite, explanation.steering
 
 
 def _append(stretches: list[Episode], new: Episode) -> None:
@@ -72,6 +72,6 @@ def _append(stretches: list[Episode], new: Episode) -> None:
 
 def _adds(stretch: Episode, before: Episode) -> bool:
     """Whether a brief stretch still tells of something: a failure to react, or a hold-up with a new cause."""
-    _, cause, unheeded, _ = _subject(stretch.explanation)
+    _, cause, unheeded, *_ = _subject(stretch.explanation)
     is_new = bool(cause) and (cause != _subject(before.explanation)[1] or before.action not in HELD_BACK)
     return unheeded or (is_new and stretch.action in HELD_BACK)

@@ -79,7 +79,7 @@ def examples_of(drive: Drive, qxg: QxgSettings, settings: ExplainerSettings, *, 
         _, features = chain_features(chain_frames(graph, tracks.stamp, settings.chain_step), EGO)
         examples.chains.append((manoeuvre_of(views[EGO].action, views[EGO].steering), features.astype(np.uint8)))
         if bags:
-            np.add.at(examples.pattern_counts, anomalies.patterns_in(frame, _ALL_PATTERNS)[:, 2], 1)
+            np.add.at(examples.pattern_counts, anomalies.close_pairs(frame, _ALL_PATTERNS)[:, 2].astype(np.intp), 1)
             examples.sightings += anomalies.sightings_in(frame)
             waiting += [_open_bag(view, now) for view in views.values() if view.stamp == tracks.stamp]
     return examples

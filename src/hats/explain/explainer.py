@@ -20,8 +20,6 @@ from hats.qxg.graph import QxgGraph
 from hats.scene.errors import InputError
 from hats.scene.tracks import EGO, NANOSECONDS, Tracks
 
-_CALCULI = ("qdc", "ra", "qtc", "star")
-
 
 class Explainer:
     """`graph` is the window that it keeps."""
@@ -84,8 +82,8 @@ class Explainer:
     def _warm_up(self) -> None:
         """Compiling, or loading what was compiled, happens here and not on the first message."""
         tracks = Tracks(0, (EGO,), np.zeros(1, np.uint8), np.ones((1, 7)))
-        zero, relations = np.zeros(1), np.zeros((len(_CALCULI), 1, 1), np.uint8)
-        frame = QxgFrame(tracks, np.zeros((1, 2)), zero, zero, zero, _CALCULI, relations)
+        zero, relations = np.zeros(1), np.zeros((0, 1, 1), np.uint8)
+        frame = QxgFrame(tracks, np.zeros((1, 2)), zero, zero, zero, (), relations)
         self._unusual.update(frame)
         Account(EGO, self.settings, self._new_method(), self.graph).view.update(frame, 0)
 

@@ -24,6 +24,6 @@ class Explanation:
     text: str  # one plain sentence
     causes: tuple[Reason, ...] = ()  # best first; empty when no road user explains the action
     against: tuple[Reason, ...] = ()  # what speaks for another action
-    steering_causes: tuple[Reason, ...] = ()  # what it swerves round; these are among the causes too
+    steering_causes: tuple[Reason, ...] = ()  # what it swerves round; unless it is slowing down, among the causes too
     anomalies: tuple[Reason, ...] = ()
     unheeded: tuple[Reason, ...] = ()  # in the path, and the actor is not reacting to it

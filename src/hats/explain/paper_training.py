@@ -1,4 +1,4 @@
-"""The paper's nine classifiers, as scikit-learn configures them. Every chain takes its frame's manoeuvre."""
+"""The paper's nine classifiers, small enough to ship. Every chain takes its frame's manoeuvre."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -19,15 +19,15 @@ from hats.explain.settings import ONE_CLASS_METHODS
 from hats.scene.errors import InputError
 
 ESTIMATORS: dict[str, Callable[[], Any]] = {
-    "isolation_forest": lambda: IsolationForest(n_estimators=50, contamination=0.1, random_state=0),
+    "isolation_forest": lambda: IsolationForest(n_estimators=40, contamination=0.1, random_state=0),
     "one_class_svm": lambda: OneClassSVM(nu=0.1),
     "local_outlier_factor": lambda: LocalOutlierFactor(novelty=True, algorithm="brute"),
     "elliptic_envelope": lambda: EllipticEnvelope(support_fraction=0.9, random_state=0),
-    "random_forest": lambda: RandomForestClassifier(min_samples_leaf=25, random_state=0),
+    "random_forest": lambda: RandomForestClassifier(n_estimators=60, min_samples_leaf=25, random_state=0),
     "neural_network": lambda: MLPClassifier(max_iter=60, random_state=0),
     "logistic_regression": lambda: LogisticRegression(max_iter=300),
-    "gradient_boosting": lambda: GradientBoostingClassifier(n_estimators=50, random_state=0),
-    "svm": lambda: SVC(),
+    "gradient_boosting": lambda: GradientBoostingClassifier(n_estimators=30, learning_rate=0.3, random_state=0),
+    "svm": SVC,
 }
 CHAINS = 1000  # of each manoeuvre: it balances them, and the kernel methods' cost is quadratic
 FEWEST = 50
@@ -55,7 +55,10 @@ def fit_classifiers(method: str, chains: Chains, calculi: tuple[str, ...]) -> Cl
         if method in ONE_CLASS_METHODS:
             return Classifiers(calculi, {name: _fit_one_class(method, rows) for name, rows in chains.items()})
         labels = np.repeat(list(chains), [len(rows) for rows in chains.values()])
-        return Classifiers(calculi, ESTIMATORS[method]().fit(np.concatenate(list(chains.values())), labels))
+        estimator = ESTIMATORS[method]().fit(np.concatenate(list(chains.values())), labels)
+    if isinstance(estimator, GradientBoostingClassifier):
+        estimator._loss.closs = None  # only fitting uses it, and its name differs between scikit-learn's versions
+    return Classifiers(calculi, estimator)
 
 
 def _fit_one_class(method: str, rows: NDArray[np.float32]) -> Any:

@@ -1,6 +1,7 @@
 """The models' files: explainer.npz for the default method, and one skops file for each of the paper's."""
 
 import math
+import warnings
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ from hats.weights import SHIPPED
 
 FORMAT_VERSION = 1
 _UNREADABLE = (KeyError, TypeError, ValueError, AttributeError, ImportError, EOFError, zipfile.BadZipFile)
-_TRUSTED = ["sklearn.tree._tree.Tree"]
+_TRUSTED = ["sklearn.tree._tree.Tree", "sklearn.neural_network._stochastic_optimizers.AdamOptimizer"]
 """Beyond what skops trusts by itself."""
 
 
@@ -64,10 +65,14 @@ def save_classifiers(classifiers: Classifiers, method: str, folder: Path) -> Non
 
 def load_classifiers(method: str, folder: str | Path = "") -> Classifiers:
     import skops.io
+    from sklearn.exceptions import InconsistentVersionWarning
 
     path = _file(folder, f"explainer-{method}.skops")
     try:
-        stored = skops.io.load(path, trusted=_TRUSTED)
+        with warnings.catch_warnings():
+            if not folder:  # the shipped files come from the oldest scikit-learn that we pin, and tests load them
+                warnings.simplefilter("ignore", InconsistentVersionWarning)
+            stored = skops.io.load(path, trusted=_TRUSTED)
         _check_version(path, stored["format_version"])
         return Classifiers(tuple(stored["calculi"]), stored["estimators"])
     except _UNREADABLE as error:

@@ -13,9 +13,13 @@ from hats.scene.ego_path import path_coordinates
 from hats.scene.tracks import LENGTH, WIDTH, YAW, X, Y
 
 HORIZON = 3.5  # s for which a road user is taken to keep its velocity
+LONGEST_WAIT = 6.0  # s: a driver who is nearly at rest waits this long for a pedestrian
+SETTLES = 0.25  # s: a newer vehicle seems to stand, whatever its speed
 RANGE = 80.0  # m
-NOTICED = 6.0  # m: what stays further to the side than this is left out
+NOTICED = 7.0  # m: what stays further to the side than this is left out
 MOVING, WALKING = 1.0, 0.5  # m/s, for a vehicle and for a person
+ROAD_SHOWN, PARALLEL = 0.55, 0.2  # how far a vehicle's heading is trusted, and within how many rad of the path
+_STEERED = tuple(TRACK_CLASSES.index(name) for name in ("car", "truck", "bus", "trailer", "motorcycle"))
 _PEDESTRIAN = TRACK_CLASSES.index("pedestrian")
 
 _path_coordinates = njit(cache=True, error_model="numpy")(path_coordinates)
@@ -35,6 +39,7 @@ class Neighbour(NamedTuple):
     heading: float  # rad from the path's direction
     closing: float  # m/s at which the gap ahead shrinks
     turned: float  # rad: its heading less the actor's own
+    bend: float  # rad by which the path has turned when it gets there
 
     @property
     def speed(self) -> float:
@@ -58,13 +63,20 @@ class Neighbour(NamedTuple):
         """The deceleration, in m/s², that just avoids reaching it."""
         return max(self.closing + min(self.along, 0.0), 0.0) ** 2 / (2 * max(self.gap, 1.0))
 
+    def after(self, dt: float) -> "Neighbour":
+        """As it was, but for the gaps."""
+        closed = self.closing * dt
+        return self._replace(gap=self.gap - closed, rear_gap=self.rear_gap + closed, entry=self.entry - closed)
+
 
 def neighbours(frame: QxgFrame, row: int, heading: float, curvature: float, also: list[int]) -> list[Neighbour]:
     """Those on or near the path of the actor in `row`, ahead or behind, and those in the rows `also`."""
     tracks = frame.tracks
     wanted = np.zeros(len(tracks.ids), np.bool_)
     wanted[also] = True
-    measured = _measure(tracks.boxes, frame.velocities, tracks.classes, wanted, row, heading, curvature).tolist()
+    measured = _measure(
+        tracks.boxes, frame.velocities, frame.ages, tracks.classes, wanted, row, heading, curvature
+    ).tolist()
     ids, classes = tracks.ids, tracks.classes.tolist()
     return [Neighbour(ids[int(b)], TRACK_CLASSES[classes[int(b)]], *quantities) for b, *quantities in measured]
 
@@ -73,31 +85,35 @@ def neighbours(frame: QxgFrame, row: int, heading: float, curvature: float, also
 def _measure(
     boxes: NDArray[np.float64],
     velocities: NDArray[np.float64],
+    ages: NDArray[np.float64],
     classes: NDArray[np.uint8],
     wanted: NDArray[np.bool_],
     a: int,
     yaw: float,
     curvature: float,
 ) -> NDArray[np.float64]:
-    out, count = np.empty((len(boxes), 12)), 0
+    out, count = np.empty((len(boxes), 13)), 0
     cos, sin = math.cos(yaw), math.sin(yaw)
     half_length, half_width = boxes[a, LENGTH] / 2, boxes[a, WIDTH] / 2
     speed = math.hypot(velocities[a, 0], velocities[a, 1])
     for b in range(len(boxes)):
         dx, dy = boxes[b, X] - boxes[a, X], boxes[b, Y] - boxes[a, Y]
-        if b == a or (dx * dx + dy * dy > max(RANGE, 4 * speed) ** 2 and not wanted[b]):
+        unsettled = ages[b] < SETTLES and classes[b] in _STEERED
+        if b == a or ((unsettled or dx * dx + dy * dy > max(RANGE, 4 * speed) ** 2) and not wanted[b]):
             continue
         ahead, left = dx * cos + dy * sin, dy * cos - dx * sin
         distance, offset, turn = _path_coordinates(ahead, left, curvature)
         vx, vy = velocities[b, 0] * cos + velocities[b, 1] * sin, velocities[b, 1] * cos - velocities[b, 0] * sin
         pace, course = math.hypot(vx, vy), math.atan2(vy, vx)
-        if classes[b] != _PEDESTRIAN and pace > 2 * MOVING and abs(course) < 0.6 and ahead > 0:
-            # Two vehicles on one arc have turned by twice the angle between them: a leader shows how the lane bends.
-            shared = left * math.cos(course / 2) - ahead * math.sin(course / 2)
-            if abs(shared) + 0.7 < abs(offset):
-                offset, turn = math.copysign(abs(shared) + 0.7, shared), course
+        turned = (boxes[b, YAW] - yaw + math.pi) % (2 * math.pi) - math.pi
+        axis = (turned + math.pi / 2) % math.pi - math.pi / 2
+        if classes[b] in _STEERED and ahead > 0 and (pace < MOVING or vx > 0):
+            # Two vehicles on one arc have turned by twice the angle between them, so one ahead shows how the road bends.
+            trust = ROAD_SHOWN * min(max(2 - abs(axis - turn) / PARALLEL, 0.0), 1.0)
+            offset += trust * (left * math.cos(axis / 2) - ahead * math.sin(axis / 2) - offset)
+            turn += trust * (axis - turn)
         along, leftward = pace * math.cos(course - turn), pace * math.sin(course - turn)
-        heading = (boxes[b, YAW] - yaw - turn + math.pi) % (2 * math.pi) - math.pi
+        heading = turned - turn
         aligned, crossed = abs(math.cos(heading)), abs(math.sin(heading))
         depth = (boxes[b, LENGTH] * aligned + boxes[b, WIDTH] * crossed) / 2 + half_length
         breadth = (boxes[b, LENGTH] * crossed + boxes[b, WIDTH] * aligned) / 2 + half_width
@@ -108,29 +124,18 @@ def _measure(
             inward -= 0.06 * abs(along)
         soon, entry = clearance, gap
         if inward > 0.2 and clearance > 0 and pace > (WALKING if classes[b] == _PEDESTRIAN else MOVING):
-            wait = min(HORIZON, clearance / inward)
+            waits = classes[b] == _PEDESTRIAN and speed < 3.0
+            wait = min(LONGEST_WAIT if waits else HORIZON, clearance / inward)
             if along < 0:
                 wait = min(wait, max(gap, 0.0) / -along)
             if gap > -0.5 or gap + (along - speed) * wait > 0:
                 soon, entry = clearance - inward * wait, gap + along * wait
         reach = NOTICED if entry > -0.5 else 3.0 if rear_gap < 2.0 else 0.0
         if wanted[b] or (soon < reach and -40.0 < entry < 25.0 + 4.0 * speed):
-            turned = (heading + turn + math.pi) % (2 * math.pi) - math.pi
             values = (
-                float(b),
-                gap,
-                rear_gap,
-                offset,
-                clearance,
-                soon,
-                entry,
-                along,
-                leftward,
-                heading,
-                speed - along,
-                turned,
-            )
-            for column in range(12):
+                float(b), gap, rear_gap, offset, clearance, soon, entry, along, leftward, heading, speed - along, turned, turn,
+            )  # fmt: skip
+            for column in range(13):
                 out[count, column] = values[column]
             count += 1
     return out[:count]

@@ -15,7 +15,8 @@ RETURNS = 3.0  # s after passing, in which steering back is still owed to it
 
 
 class Swerves:
-    def __init__(self) -> None:
+    def __init__(self, steering_rate: float) -> None:
+        self._steering_rate = steering_rate
         self.watched: tuple[str, ...] = ()
         self._blockers: dict[str, float] = {}  # seconds since each last stood in the path
         self._side = 0  # +1 for a swerve to the left
@@ -30,7 +31,7 @@ class Swerves:
             self._turned += self._side * view.yaw_rate * view.dt
             self._lasted += view.dt
             self._passed += view.dt * (other.rear_gap > 0)
-            # A cone or a standing person has no heading to judge by, so that takes steering back as well.
+            # A cone or a person has no heading to judge by, so that takes steering back as well.
             self._confirmed |= _shows_the_road(other) or view.steering == ("right" if self._side > 0 else "left")
             strays = self._turned > WIDEST_TURN or (other.is_ahead and other.clearance > WIDEST_MOVE)
             unmoved = view.steering == "straight" and other.clearance < 0 and self._lasted > FORGETS
@@ -42,7 +43,8 @@ class Swerves:
     def _look_ahead(self, view: Viewpoint) -> None:
         self._blockers = {name: ago + view.dt for name, ago in self._blockers.items() if ago + view.dt <= FORGETS}
         if view.steering == "straight":
-            self._blockers |= {name: 0.0 for name, other in view.around.items() if _blocks(other, view.speed)}
+            if abs(view.yaw_rate) < self._steering_rate:
+                self._blockers |= {name: 0.0 for name, other in view.around.items() if _blocks(other, view.speed)}
             return
         side = 1 if view.steering == "left" else -1
         still_there = [view.around[name] for name in self._blockers if name in view.around]
@@ -55,7 +57,7 @@ class Swerves:
 
 
 def _shows_the_road(other: Neighbour) -> bool:
-    return other.label not in (*FIXTURES, "pedestrian") or other.moves
+    return other.label not in (*FIXTURES, "pedestrian")
 
 
 def _blocks(other: Neighbour, speed: float) -> bool:

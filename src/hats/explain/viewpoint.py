@@ -10,7 +10,9 @@ from hats.scene.ego_path import STRAIGHT, curvature_of
 from hats.scene.tracks import NANOSECONDS, YAW
 
 STEERS, BENDS = 1.5, 15.0  # m of travel over which curvature is averaged: for the wheel, and for the road
-UNWINDS = 0.65  # the share of a new curvature that lasts
+LASTS, STEADY = 0.5, 0.7  # the share of a curvature that the road ahead has, and of the rest if it is steady
+COASTS = 0.6  # s for which a watched road user outlives the tracker's losing it
+JUNCTION = 0.08  # 1/m: so tight a turn is finished as it was begun
 
 
 class Viewpoint:
@@ -25,6 +27,7 @@ class Viewpoint:
         self.action, self.steering = "cruise", "straight"
         self.around: dict[str, Neighbour] = {}
         self._settings = settings
+        self._unseen: dict[str, float] = {}  # for how many seconds
         self._actions = ActionExtractor(settings)
         self._wheel = self._road = 0.0
         self._course: tuple[float, float] | None = None  # heading and curvature
@@ -52,10 +55,14 @@ class Viewpoint:
         self._wheel -= math.expm1(-travelled / STEERS) * (curvature - self._wheel)
         self._road -= math.expm1(-travelled / BENDS) * (curvature - self._road)
         steady = min(max(self._road / self._wheel, 0.0), 1.0) if self._wheel else 0.0
-        expected = self._wheel * (UNWINDS + (1 - UNWINDS) * steady)
+        expected = self._wheel * (LASTS + (1 - LASTS) * max(STEADY * steady, min(abs(self._wheel) / JUNCTION, 1.0)))
 
         self._course = heading, expected if abs(expected) > STRAIGHT else STRAIGHT
-        self.around = self._measure(watched)
+        before, self.around = self.around, self._measure(watched)
+        self._unseen = {n: self._unseen.get(n, 0.0) + self.dt for n in watched if n in before and n not in self.around}
+        for name, unseen in self._unseen.items():
+            if unseen < COASTS:
+                self.around[name] = before[name].after(self.dt)
 
     def neighbour(self, name: str) -> Neighbour:
         """Any road user of the frame, however far from the path."""

@@ -26,12 +26,12 @@ def name_of(track: str, label: str) -> str:
     return f"{kind} {track[:8] if len(track) >= _TOKEN else track}"
 
 
-def clause(other: Neighbour) -> str:
+def clause(other: Neighbour, held_back: bool) -> str:
     """What a road user is doing, as the actor sees it."""
-    return f"{name_of(other.id, other.label)} {_doing(other)}"
+    return f"{name_of(other.id, other.label)} {_doing(other, held_back)}"
 
 
-def _doing(other: Neighbour) -> str:
+def _doing(other: Neighbour, held_back: bool) -> str:
     where, side = place(other), "left" if other.offset > 0 else "right"
     ahead, source = f"{_metres(other.gap)} ahead", "right" if other.leftward > 0 else "left"
     oncoming = other.moves and other.along < 0 and not other.crosses
@@ -55,8 +55,9 @@ def _doing(other: Neighbour) -> str:
         return f"is {spot}"
     if oncoming or not other.moves:
         return f"is {'oncoming' if oncoming else 'standing'} {spot}"
-    how = "pulling away" if other.closing < -0.5 else "moving more slowly" if other.closing > 0.5 else "keeping pace"
-    return f"is {how} {spot}"
+    if other.closing > 0.5:
+        return f"is moving more slowly {spot}"
+    return f"is {'pulling away' if other.closing < -0.5 and not held_back else 'moving'} {spot}"
 
 
 def _metres(distance: float) -> str:

@@ -30,7 +30,7 @@ class QxgBuilder:
         self._start_afresh(0)
 
     def update(self, tracks: Tracks) -> QxgFrame:
-        """Boxes must be finite and their ids distinct. In the frame's copy of them, brief flips of yaw are undone."""
+        """Boxes must be finite and their ids distinct. The frame's copy of them has the tracker's noise filtered out."""
         if not 0 <= tracks.stamp - self._stamp <= self.settings.track_memory * NANOSECONDS:
             self._start_afresh(tracks.stamp)
         self._stamp = tracks.stamp

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hats.qxg.kalman import FILTER_FIELDS, OWN, advance, compiled, spread, squared, start, wrapped
+from hats.qxg.kalman import FILTER_FIELDS, OWN, STANDING, advance, compiled, spread, squared, start, wrapped
 from hats.scene.tracks import LENGTH, WIDTH, YAW, X, Y
 
 TRACK = np.dtype(
@@ -134,9 +134,11 @@ def _learn_noise(track: Any, place: complex, yaw: float, now: float) -> None:
 
 @compiled
 def _advance_yaw(track: Any, yaw: float, dt: float) -> None:
-    c = track.yaw_covariance
-    yy = c[0] + dt * (2 * c[1] + dt * (c[2] + dt * SWERVE / 3))
-    yr, rr = c[1] + dt * (c[2] + dt * SWERVE / 2), c[2] + dt * SWERVE
+    c, moving = track.yaw_covariance, 1 - track.weights[STANDING]
+    swerve = SWERVE * (moving + 0.002)
+    track.yaw_rate *= 1 - (1 - moving) * dt / (dt + 0.3)  # what stands does not turn
+    yy = c[0] + dt * (2 * c[1] + dt * (c[2] + dt * swerve / 3))
+    yr, rr = c[1] + dt * (c[2] + dt * swerve / 2), c[2] + dt * swerve
     expected = track.yaw + track.yaw_rate * dt
     gain = 1 / (yy + max(track.noise[1], LEAST_YAW_NOISE))
     track.yaw = expected + yy * gain * (yaw - expected)
@@ -171,10 +173,10 @@ def _observe(track: Any, place: complex, yaw: float, now: float, kind: int, usua
         unwrapped = track.yaws[0] + wrapped(yaw - track.yaws[0])
         if track.sightings >= 3:
             _learn_noise(track, place, unwrapped, now)
-        _advance_yaw(track, unwrapped, dt)
         # A few sightings can look quiet by chance, so a track never counts as far better than the tracker's others.
         variance = max(track.noise[0], least, 0.0 if kind == OWN else usual[0] / 2)
         advance(track, place, variance, dt, min(max(track.yaw_rate * dt, -0.5), 0.5), kind)
+        _advance_yaw(track, unwrapped, dt)
     for i in (2, 1):
         track.times[i], track.places[i], track.yaws[i] = track.times[i - 1], track.places[i - 1], track.yaws[i - 1]
     track.times[0], track.places[0], track.yaws[0] = now, place, unwrapped
@@ -192,7 +194,7 @@ def follow(
     memory: float,
     usual: NDArray[np.float64],
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float32]]:
-    """Updates `table`, the tracker's `usual` noise and the yaws in `boxes`.
+    """Updates `table`, the tracker's `usual` noise and `boxes`, which get their filtered poses. `Bodies` keeps the measured.
 
     Returns velocities (N, 2), the rows acceleration, yaw rate and age (3, N), and the rows of `Bodies` (8, N).
     """
@@ -219,6 +221,9 @@ def follow(
         bodies[2, row], bodies[3, row] = math.cos(yaw), math.sin(yaw)
         bodies[4, row], bodies[5, row] = boxes[row, LENGTH] / 2, boxes[row, WIDTH] / 2
         bodies[6, row], bodies[7, row] = v.real, v.imag
+        if row:
+            boxes[row, X], boxes[row, Y] = track.position.real, track.position.imag
+            boxes[row, YAW] = yaw + wrapped(track.yaw - yaw)
     if known:
         usual[0], usual[1] = (deviation / known) ** 4, (yaw_deviation / known) ** 4
     return velocities, rates, bodies
