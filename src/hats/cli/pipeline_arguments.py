@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from hats.cli.drive_arguments import add_drive_arguments, parameters_from
 from hats.datasets.drive import Drive
-from hats.datasets.simulator.drive import SimulatedDrive
 from hats.fusion.pipeline import Moment, Pipeline
 
 
@@ -21,5 +20,9 @@ def add_pipeline_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def moments_from(arguments: argparse.Namespace, drive: Drive) -> Iterator[Moment]:
-    known = arguments.masks == "ground-truth" if arguments.masks else isinstance(drive, SimulatedDrive)
+    known = arguments.masks == "ground-truth"
+    if drive.has_camera and not arguments.masks:
+        from hats.datasets.replay import has_own_masks
+
+        known = has_own_masks(drive)
     return Pipeline(parameters_from(arguments), known_masks=known, camera=not arguments.no_camera).run(drive)

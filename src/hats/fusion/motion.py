@@ -62,6 +62,8 @@ class _Placing:
         self.is_person = around.are("pedestrian")
         self.is_two_wheeler = around.are("bicycle", "motorcycle")
         is_thing = around.are("barrier", "traffic_cone", "other") | (self.is_two_wheeler & (self.clearance > 0))
+        above = np.abs(around.levels - body.ego_height / 2) - around.sizes[:, 2] / 2
+        self.is_on_another_level = above > 3.0 + 0.12 * np.abs(around.centres)  # a bridge, and not a steep road
         self.is_fixture = is_thing & ~self.moves
 
     def enters_within(self, seconds: float) -> Flags:
@@ -94,10 +96,9 @@ def _collisions(
     """The time to collision if the ego holds its speed and steering, and whether that is beyond doubt and near."""
     horizon = max(settings.caution_time, settings.imminent_time)
     speeds = np.abs(around.velocities)
-    overhead = np.abs(around.levels - around.body.ego_height / 2) - around.sizes[:, 2] / 2 > 2.5 + 0.1 * distances
     # People walk right up to a car that stands.
     forceful = (abs(around.speed) > CREEPING / 2) | ((speeds > 2 * CREEPING) & ~around.are("pedestrian"))
-    rows = np.flatnonzero((distances < (abs(around.speed) + speeds) * horizon) & forceful & ~overhead)
+    rows = np.flatnonzero((distances < (abs(around.speed) + speeds) * horizon) & forceful)
     curvature = around.path.curvature
     ttcs = np.full(len(distances), np.inf)
     ttcs[rows] = first_contact(around, rows, Future(curvature), horizon)
@@ -126,7 +127,7 @@ def _steps_in(around: Surroundings, placing: _Placing, settings: FusionSettings)
 
 
 def _first_that_holds(rules: Sequence[tuple[Flags, object]], otherwise: object) -> NDArray:
-    return np.select([holds for holds, _ in rules], np.array([value for _, value in rules]), np.array(otherwise))
+    return np.select([holds for holds, _ in rules], [np.array(value) for _, value in rules], np.array(otherwise))
 
 
 def _mechanisms(around: Surroundings, placing: _Placing, conflicts: Flags) -> NDArray[np.str_]:
@@ -157,6 +158,7 @@ def _severities(around: Surroundings, placing: _Placing, imminent: Flags, collid
     follows = ~placing.is_ahead & in_path & vehicle & same_way
     closing = placing.forwards - around.speed
     rules = (
+        (placing.is_on_another_level, IRRELEVANT),
         (imminent, IMMINENT),
         (collides, CAUTION),
         (ahead & person & placing.enters_within(2.0), CAUTION),

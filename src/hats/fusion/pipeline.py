@@ -17,8 +17,9 @@ from hats.panoptic.entities import Panoptic
 from hats.qxg.frame import QxgFrame
 from hats.scene.camera import Picture
 from hats.scene.errors import InputError
+from hats.scene.motion import Motion
 from hats.scene.parameters import settings_of
-from hats.scene.tracks import NANOSECONDS, Tracks
+from hats.scene.tracks import EGO, NANOSECONDS, Tracks
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,9 @@ class _Camera:
         self.analyser = HazardAnalyser(settings_of(HazardSettings, parameters))
 
 
-class _Motion:
-    def __init__(self, parameters: Mapping[str, Any]) -> None:
+class _Tracks:
+    def __init__(self, parameters: Mapping[str, Any], drive: Drive) -> None:
+        from hats.explain.drives import given_actions
         from hats.explain.explainer import Explainer
         from hats.explain.settings import ExplainerSettings
         from hats.qxg.builder import QxgBuilder
@@ -52,6 +54,7 @@ class _Motion:
 
         self.builder = QxgBuilder(settings_of(QxgSettings, parameters))
         self.explainer = Explainer(settings_of(ExplainerSettings, parameters))
+        self.actions = given_actions(drive, EGO)
 
 
 class Pipeline:
@@ -71,7 +74,7 @@ class Pipeline:
             raise InputError(f"{drive.name} has no tracked boxes" + (" and no camera" if self._uses_camera else ""))
         parameters = self._parameters | vars(drive.body)
         camera = _Camera(parameters, self._known_masks) if sees else None
-        motion = _Motion(parameters) if drive.has_tracks else None
+        motion = _Tracks(parameters, drive) if drive.has_tracks else None
         fuser = Fuser(self._settings, drive.body)
         known: Panoptic | None = None
         parts: dict[str, Any] = {}
@@ -96,12 +99,14 @@ class Pipeline:
             if isinstance(event, Tracks) and motion:
                 frame = parts["frame"] = motion.builder.update(event)
                 fuser.observe_frame(frame)
-                fuser.observe_explanation(motion.explainer.update(frame))
+                fuser.observe_explanation(motion.explainer.update(frame, motion.actions.get(event.stamp)))
                 if camera and frame.ages[0] > 0:
                     around = Surroundings.of(frame, drive.body)
                     camera.analyser.observe_motion(event.stamp, around.speed, around.yaw_rate)
             elif isinstance(event, InverseDepth) and camera:
                 camera.analyser.observe_depth(event)
+            elif isinstance(event, Motion) and camera:
+                camera.analyser.observe_motion(event.stamp, event.speed, event.yaw_rate)
             elif isinstance(event, Panoptic):
                 known = event
             elif isinstance(event, Picture) and camera:

@@ -45,7 +45,7 @@ class Lettering:
         rows, columns = self._image.shape[:2]
         step = round(self._line_height * 0.6)
         shifts = sorted(
-            ((across * 2 * step, up * step) for across in range(-8, 9) for up in range(-12, 9)),
+            ((across * 2 * step, up * step) for across in range(-16, 17) for up in range(-12, 9)),
             key=lambda shift: abs(shift[0]) * 0.7 + (-shift[1] if shift[1] < 0 else 3 * shift[1]),
         )
         places = [
@@ -66,7 +66,7 @@ class Lettering:
 
     def banner(self, text: str, edge: int, colour: Colour, upwards: bool = False) -> int:
         """A wrapped text at the left, below a row or above it. Returns the row of its other edge."""
-        lines = textwrap.wrap(text, int(self._image.shape[1] / self._line_height * 2.2))[:3]
+        lines = textwrap.wrap(text, int(self._image.shape[1] / self._line_height * 2.2) + 1)[:3]
         height = self._measure(lines, 1.0)[1]
         self.plate(lines, 0, edge - height if upwards else edge, colour)
         return edge - height if upwards else edge + height

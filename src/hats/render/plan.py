@@ -14,6 +14,7 @@ from hats.scene.tracks import NANOSECONDS, EgoBody
 
 QUIET_RANGE = 50.0  # m
 MOST_QUIET = 40  # irrelevant boxes, nearest first
+MOST_HAZARDS = 24
 MOST_EDGES = 8
 PATH_TIME = 3.0  # s
 
@@ -113,7 +114,7 @@ def plan_of(hazards: Hazards, frame: QxgFrame | None, body: EgoBody, graph: Scen
         box(rows[each.track], each) if each.track in rows else _guessed_box(each.label, each.position, each)
         for each in hazards.hazards
         if each.position
-    )
+    )[:MOST_HAZARDS]
     cause = next((each.centre for each in boxes if each.hazard and each.hazard.id == hazards.cause_hazard), None)
     if around is None:
         return Plan(ego, np.zeros(0, complex), boxes, _seen_only(hazards, graph), (), cause)

@@ -138,4 +138,4 @@ def scene_at(script: Script, t: float, body: EgoBody) -> Mesh:
         on_pavement = actor.label == "pedestrian" and not street.right_kerb < y < street.left_kerb
         parts += [_shadow(actor.label, on_pavement).placed(x, y, yaw, actor.scale), appearance(actor, t, instance)]
     x, y, yaw = script.ego.pose(t)
-    return joined(parts).placed(-x, -y).placed(-body.ego_offset, 0, -yaw)
+    return joined(parts).placed(-x, -y).placed(body.ego_offset, 0, -yaw)

@@ -111,8 +111,8 @@ function play(index) {
   playing = setTimeout(() => play(shown + 1), 1000 * Math.min(views[shown + 1].t - views[shown].t, 1));
 }
 
-function addJump(list, { start, end, peak }, label, below) {
-  const button = html("button", {}, html("time", {}, seconds(start)), ...label);
+function addJump(list, { start, end, peak }, time, label, below) {
+  const button = html("button", {}, html("time", {}, seconds(time)), ...label);
   button.onclick = () => jumpTo(nearest(peak));
   const item = html("li", {}, button, ...below);
   jumps.push({ item, start, end });
@@ -143,15 +143,15 @@ function fillHeader() {
 }
 
 function fillLists() {
-  for (const episode of drive.episodes) addJump("episodes", episode, [episode.text], episode.reasons.map(reasonWithChain));
+  for (const episode of drive.episodes) addJump("episodes", episode, episode.start, [episode.text], episode.reasons.map(reasonWithChain));
   if (!drive.episodes.length) byId("episodes").append(html("li", {}, minor("None: actions need tracks.")));
   const lesser = [];
-  for (const each of drive.encounters) {
+  for (const each of drive.encounters.toSorted((one, other) => one.peak - other.peak)) {
     const least = [
       each.least_distance !== null && `nearest ${each.least_distance.toFixed(1)} m`,
       each.least_ttc !== null && `least time to collision ${seconds(each.least_ttc)}`,
     ];
-    const item = addJump("hazards", each, [chip(each.severity), each.hazard], [minor(least.filter(Boolean).join(", "))]);
+    const item = addJump("hazards", each, each.peak, [chip(each.severity), each.hazard], [minor(least.filter(Boolean).join(", "))]);
     if (each.severity === "info") lesser.push(item);
   }
   const withInfo = byId("with-info");
