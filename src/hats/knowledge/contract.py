@@ -63,8 +63,7 @@ class Contract:
     causal: Causality
     bridges: list[Bridge]
     lights: dict[str, list[str]]
-    pre_crash_relations: list[str]
-    pre_crash_literals: list[str]
+    pre_crash: list[str]  # relations
 
 
 class _CodesAsText(yaml.SafeLoader):
@@ -96,6 +95,5 @@ def load_contract() -> Contract:
             for code in codes
         ],
         lights=declared["lights"],
-        pre_crash_relations=declared["pre_crash"]["relations"],
-        pre_crash_literals=declared["pre_crash"]["literals"],
+        pre_crash=declared["pre_crash"],
     )

@@ -276,7 +276,5 @@ bridges:
 lights: {daylight: [1], dark: [2, 3], dark_unlit: [2], dark_lit: [3], dawn: [4], dusk: [5]}
 
 # What was so before the first impact. Occupants are absent: they are recorded only for vehicles that were towed.
-pre_crash:
-  relations: [LightCondition, WeatherCondition, RelationToJunction, SurfaceCondition, SurfaceType, RoadwayAlignment,
-              InstanceOf, PreCrashVehicleMovement, SignBestControlsTraffic, VehicleInvolved, MakeCrashImminentFor]
-  literals: [vehicles, month, weekday, hour]
+pre_crash: [LightCondition, WeatherCondition, RelationToJunction, SurfaceCondition, SurfaceType, RoadwayAlignment,
+            InstanceOf, PreCrashVehicleMovement, SignBestControlsTraffic, VehicleInvolved, MakeCrashImminentFor]

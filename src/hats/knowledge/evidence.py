@@ -10,6 +10,7 @@ from hats.weights import SHIPPED
 
 FORMAT_VERSION = 1
 SHIPPED_TABLE = SHIPPED / "knowledge-evidence.json"
+TABLE_FILE = "evidence.json"  # in a graph's folder
 ANY = "any"
 SERIOUS = 3  # on the Abbreviated Injury Scale, which runs from 0 to 6
 ENOUGH_CRASHES = 100  # of known injury level, for a share to be quoted without a warning
@@ -17,7 +18,6 @@ ENOUGH_CRASHES = 100  # of known injury level, for a share to be quoted without 
 CLASS_OF_TRACK = {"pedestrian": "person", "trailer": "truck"}
 UNPROTECTED = ("person", "rider", "bicycle", "motorcycle")  # CISS's injury levels leave their injuries out
 WORDING = {
-    ANY: "tow-away crashes",
     "control": "tow-away crashes at a light or sign",
     "edge_proximity": "tow-away crashes into a kerb, ditch or barrier",
     "fixed_object_near_edge": "tow-away crashes into a pole or tree",
@@ -45,21 +45,21 @@ class Injuries:
         return sum(self.shares[SERIOUS:])
 
 
+NO_CRASHES = Injuries(0, 0, [], 0.0, 0.0, 0.0)
+
+
 @dataclass(frozen=True)
 class EvidenceTable:
     years: list[int]
     levels: list[str]  # the names of injury levels 0 to 6
     definitions: dict[str, str]  # of each mechanism, class and light, in CISS's terms
-    rows: dict[tuple[str, str, str], Injuries]  # by mechanism, class and light; kinds with no crash are absent
+    rows: dict[tuple[str, ...], Injuries]  # by mechanism, class and light; kinds with no crash are absent
 
     @property
     def period(self) -> str:
         first, last = self.years[0], self.years[-1]
         unbroken = len(self.years) == last - first + 1 > 1
         return f"{first}-{last}" if unbroken else ", ".join(map(str, self.years))
-
-    def injuries(self, mechanism: str = ANY, label: str = ANY, light: str = ANY) -> Injuries | None:
-        return self.rows.get((mechanism, CLASS_OF_TRACK.get(label, label), light))
 
     def save(self, path: Path) -> None:
         rows = {"/".join(kind): list(asdict(injuries).values()) for kind, injuries in self.rows.items()}
@@ -89,8 +89,8 @@ def evidence_for(mechanism: str, label: str | None = None) -> str:
     if label in UNPROTECTED:
         return "no figure: the crash records grade injuries to car occupants only, not to people walking or riding"
     table, kind = _shipped(), WORDING[mechanism]
-    injuries = table.injuries(mechanism, label)
-    if label in ("truck", "bus") and injuries and injuries.known >= ENOUGH_CRASHES:
+    injuries = table.rows.get((mechanism, label, ANY), NO_CRASHES)
+    if label in ("truck", "bus") and injuries.known >= ENOUGH_CRASHES:
         kind += f" involving a {label}"
     else:  # nearly every sampled crash has a car, and the mechanism already names the roadside's classes
         injuries = table.rows[mechanism, ANY, ANY]

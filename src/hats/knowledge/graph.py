@@ -1,5 +1,6 @@
 """The crash graph, and the folder that holds one."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,10 @@ class CrashGraph:
             part: {name: int(count) for name, count in column.value_counts()[list(column.unique())].items()}
             for part, column in columns.items()
         }
+
+    def fingerprint(self) -> str:
+        """Changes with any edge, and with their order."""
+        return hashlib.sha256(pd.util.hash_pandas_object(self.triples(), index=False).to_numpy().tobytes()).hexdigest()
 
     def pairs(self, relation: str) -> pd.DataFrame:
         return self.edges.loc[self.edges.relation == relation, ["head", "tail"]]
