@@ -14,6 +14,8 @@ setup(
         "": ["py.typed", "*.safetensors", "*.npz", "*.skops", "*.yaml", "*.json", "*.csv", "*.html", "*.js", "*.css"]
     },
     install_requires=[
+        "mcap",
+        "msgspec",
         "networkx",
         "numba>=0.59",
         "numpy>=1.24,<2",
@@ -21,6 +23,8 @@ setup(
         "onnxruntime",
         "opencv-python-headless>=4.5,<4.12",  # later ones need numpy 2
         "pandas>=2",
+        "pillow",
+        "protobuf",
         "pyarrow<22",  # later ones need numpy 2
         "PyYAML",
         "rosbags>=0.11",
@@ -30,6 +34,7 @@ setup(
         "skops",
         "torch>=2.5",
         "tqdm",
+        "zstandard",
     ],
     extras_require={"mask2former": ["transformers"], "tensorrt": ["tensorrt>=10.3"]},
     entry_points={"console_scripts": ["hats = hats.cli.main:main"]},

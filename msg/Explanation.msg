@@ -18,3 +18,4 @@ Reason[] causes           # best first; empty when no road user explains the act
 Reason[] against          # what speaks for another action
 Reason[] steering_causes
 Reason[] anomalies        # unusual pairs
+Reason[] unheeded         # what is in the path, and the actor is not reacting to

@@ -1,0 +1,1 @@
+"""One module for each node. A node subscribes, converts, calls one object of the core and publishes."""
