@@ -161,7 +161,7 @@ class CityscapesDrive(FileDrive):
             except InputError as error:
                 self._warn(str(error))
                 continue
-            extras: list[Callable[[], Reading | None]] = [frame.motion, frame.disparity]
+            extras: list[Callable[[], Reading | None]] = [frame.disparity, frame.motion]
             extras += [partial(frame.masks, picture)] if masks else []
             for read in extras:
                 try:

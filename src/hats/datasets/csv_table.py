@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,7 @@ _TIMES = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e
 _ANGLES = {"rad": 1.0, "radians": 1.0, "deg": math.pi / 180, "degrees": math.pi / 180, "°": math.pi / 180}
 _LENGTHS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
 _TITLE_LINES = 100
+_BLOCK, _LONGEST_LINE = 1 << 20, 1 << 16  # characters
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _NO_VALUE = r"(?i)^([+-]?(nan|inf|infinity)|#?n/?a|null|none|-|)$"
 
@@ -58,8 +60,8 @@ class CsvTable:
                 self._names[places[0]], self.units[name] = name, headings[places[0]][2].strip()
 
     def _find_header(self) -> tuple[int, str, list[str]]:
-        with self.path.open(encoding="utf-8-sig", errors="replace") as file:
-            lines = list(islice(iter(lambda: file.readline(65536), ""), _TITLE_LINES))
+        with self._open() as file:
+            lines = list(islice(iter(lambda: file.readline(_LONGEST_LINE), ""), _TITLE_LINES))
         if any("\0" in line for line in lines):
             raise InputError(f"{self.path} is not UTF-8 text: save it as CSV UTF-8")
         missing = list(REQUIRED)
@@ -75,18 +77,24 @@ class CsvTable:
             "t,id,class,x,y,z,length,width,height,yaw"
         )
 
+    def _open(self) -> TextIO:
+        return self.path.open(encoding="utf-8-sig", errors="backslashreplace")
+
     def batches(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
-        """The columns as text, a megabyte of the file at a time."""
-        try:
-            yield from pyarrow.csv.open_csv(
-                self.path,
-                pyarrow.csv.ReadOptions(use_threads=False, skip_rows=self._header_line, column_names=self._names),
-                pyarrow.csv.ParseOptions(delimiter=self._separator, invalid_row_handler=self._skip),
-                pyarrow.csv.ConvertOptions(include_columns=columns, column_types=dict.fromkeys(columns, pa.string())),
-            )
-        except pa.ArrowInvalid as error:
-            advice = "; save it as CSV UTF-8" if "UTF8" in str(error) else ""
-            raise InputError(f"{self.path} cannot be read: {str(error)[:200]}{advice}") from None
+        """The columns as text, a block of the file at a time."""
+        options = (
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=16 * _BLOCK, column_names=self._names),
+            pyarrow.csv.ParseOptions(delimiter=self._separator, invalid_row_handler=self._skip),
+            pyarrow.csv.ConvertOptions(include_columns=columns, column_types=dict.fromkeys(columns, pa.string())),
+        )
+        with self._open() as file:
+            for _ in range(self._header_line):
+                file.readline(_LONGEST_LINE)
+            while text := file.read(_BLOCK) + file.readline(_LONGEST_LINE):
+                try:
+                    yield from pyarrow.csv.read_csv(pa.py_buffer(text.encode()), *options).to_batches()
+                except pa.ArrowInvalid as error:
+                    raise InputError(f"{self.path} cannot be read: {str(error)[:200]}") from None
 
     def _skip(self, row: pyarrow.csv.InvalidRow) -> str:
         if row.text.strip(f" \t{self._separator}") and not row.text.lstrip().startswith("#"):
@@ -101,13 +109,15 @@ class CsvTable:
         if (unit := self.units[name]) and unit not in scales:
             raise InputError(f"{self.path}: {name} is in {unit}; it can be in {', '.join(scales)}")
         try:
-            numbers = batch[name].cast(pa.float64())
+            numbers = _array(batch[name].cast(pa.float64()), np.float64)
         except pa.ArrowInvalid:
             numbers = self._untidy_numbers(batch[name], name)
-        return np.frombuffer(numbers.buffers()[1], np.float64, len(numbers)) * scales.get(unit, 1.0)
+        return numbers * scales.get(unit, 1.0)
 
-    def _untidy_numbers(self, cells: pa.Array, name: str) -> pa.Array:
-        text = pc.replace_substring(pc.replace_substring_regex(cells, "[\\s\xa0\u202f'’\"]", ""), "−", "-")
+    def _untidy_numbers(self, cells: pa.Array, name: str) -> NDArray[np.float64]:
+        text = pc.replace_substring(
+            pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[\\s'’\"]", ""), "−", "-"
+        )
         text = pc.replace_substring_regex(text, r",(\d{3})(?:,(\d{3}))?(?:,(\d{3}))?\.", r"\1\2\3.")
         text = pc.replace_substring_regex(text, r"\.(\d{3})(?:\.(\d{3}))?(?:\.(\d{3}))?,", r"\1\2\3,")
         text = pc.replace_substring(text, ",", ".")
@@ -115,11 +125,18 @@ class CsvTable:
         for cell in cells.filter(pc.invert(pc.or_(sound, pc.match_substring_regex(text, _NO_VALUE)))).unique()[:3]:
             if _heading(cell.as_py())[0] != name:  # files joined end to end repeat their header
                 self._warn(f"{self.path}: {name} is {cell.as_py()[:40]!r} in a row, which is not a number")
-        return pc.if_else(sound, text, "nan").cast(pa.float64())
+        numbers = np.full(len(cells), np.nan)
+        numbers[_array(sound.cast(pa.uint8()), np.bool_)] = _array(text.filter(sound).cast(pa.float64()), np.float64)
+        return numbers
+
+
+def _array(values: pa.Array, dtype: type) -> NDArray:
+    """Arrow's own conversions import pandas, which takes longer than reading most files."""
+    return np.frombuffer(values.buffers()[1] or b"", dtype, len(values))
 
 
 def words(column: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
     """A column's different texts, and each row's place among them."""
     coded = column.dictionary_encode()
     texts = [text.strip().strip('"') for text in coded.dictionary.to_pylist()]
-    return texts, np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded))
+    return texts, _array(coded.indices, np.int32)

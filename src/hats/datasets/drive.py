@@ -25,5 +25,5 @@ class Drive(Protocol):
     notes: tuple[str, ...]  # for the user: which topics were chosen, what is missing or guessed
 
     def events(self, *, camera: bool = True, masks: bool = False) -> Iterator[Event]:
-        """Everything in order of time, read as it is needed. At one stamp: tracks or motion, depth, masks, picture."""
+        """Everything in order of time, read as it is needed. At one stamp: tracks, depth, motion, masks, picture."""
         ...

@@ -91,15 +91,17 @@ class CsvDrive(FileDrive):
         for batch in table.batches([name for name in table.units if name != "action"]):
             stamps, timed = self._stamps(table.numbers(batch, "t"))
             boxes = np.stack([table.numbers(batch, name) for name in BOX_COLUMNS], axis=1)
-            if not timed.all():
-                if not np.isnan(boxes[~timed, 0]).all():
-                    self._warn(f"{table.path}: rows with no time are left out")
-                batch, stamps, boxes = batch.filter(timed), stamps[timed], boxes[timed]
-            if len(batch):
+            if not np.isnan(boxes[~timed, 0]).all():
+                self._warn(f"{table.path}: rows with no time are left out")
+            if timed.any():
                 ids, which_id = words(batch["id"])
                 labels, which_label = words(batch["class"])
-                classes = np.array([self._intake.class_of(label) for label in labels], np.uint8)
-                yield _Rows(stamps, np.array(_with_plain_ego(ids), object)[which_id], classes[which_label], boxes)
+                used = np.bincount(which_label[timed], minlength=len(labels))
+                classes = np.array(
+                    [self._intake.class_of(label) if n else 0 for label, n in zip(labels, used, strict=True)], np.uint8
+                )
+                rows = _Rows(stamps, np.array(_with_plain_ego(ids), object)[which_id], classes[which_label], boxes)
+                yield rows if timed.all() else rows.only(timed)
 
     def _frames(self) -> Iterator[_Rows]:
         if not self._in_order:

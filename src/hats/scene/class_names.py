@@ -1,6 +1,7 @@
 """Other people's names for road users, brought to `TRACK_CLASSES`."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -23,7 +24,7 @@ _SYNONYMS = {
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).lower()
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name)).lower()
 
 
 _KNOWN = {

@@ -1,8 +1,9 @@
 """Parameter files, as ROS writes them and as people type them, to `Settings` classes."""
 
+import difflib
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -27,9 +28,10 @@ def read_parameters(path: Path | str) -> dict[str, Any]:
 
     The file may be flat, or have sections for nodes with `ros__parameters`. A node's own section wins over `/**`.
     """
+    text = Path(path).expanduser().read_text("utf-8-sig", errors="replace").expandtabs(4).replace("\xa0", " ")
     try:
         # Nodes, not values: YAML's own typing would make 010 eight and `no` false before the parameter is known.
-        root = yaml.compose(Path(path).read_text("utf-8-sig", errors="replace").expandtabs(4), yaml.SafeLoader)
+        root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         raise InputError(f"{path}, line {line}: {error.problem}; write each parameter as `name: value`") from None
@@ -74,6 +76,15 @@ def _text(node: yaml.Node, path: Path | str) -> str:
     if not isinstance(node, yaml.ScalarNode):
         raise InputError(f"{path}, line {node.start_mark.line + 1}: a plain value was expected here")
     return node.value
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str], source: str) -> None:
+    """A misspelt parameter would leave its default in force without a word."""
+    for name in names:
+        if name not in known and name != "use_sim_time":
+            close = difflib.get_close_matches(name, known, 3)
+            advice = f"did you mean {' or '.join(close)}?" if close else "config/ has a file that lists them all"
+            raise InputError(f"{source}: there is no parameter {name}; {advice}")
 
 
 def settings_of(kind: type[S], values: Mapping[str, Any]) -> S:
