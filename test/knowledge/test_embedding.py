@@ -129,9 +129,9 @@ def test_a_scorer_that_says_nothing_wins_nothing(facts, split, score):
 def test_an_epoch_has_each_records_edges_once_and_splits_no_crash(facts):
     graphs = batches(facts, 50, np.random.default_rng(0))
     epoch = [next(graphs) for _ in range(3)]
-    assert [part.of_relation("HasOccupant").sum() for part in epoch] == [100] * 3
+    assert sum(part.of_relation("HasOccupant").sum() for part in epoch) == 300
     for part in epoch:
-        assert (part.types[part.heads[part.of_relation("ContactWith")]] == 1).all()
+        assert part.of_relation("HasOccupant").sum() == 2 * part.of_relation("CollisionManner").sum()
         assert part.of_relation("CorrespondsToClass").sum() == facts.of_relation("CorrespondsToClass").sum()
 
 

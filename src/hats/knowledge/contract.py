@@ -70,7 +70,7 @@ class _CodesAsText(yaml.SafeLoader):
     pass
 
 
-_CodesAsText.add_constructor("tag:yaml.org,2002:int", yaml.SafeLoader.construct_yaml_str)
+_CodesAsText.add_constructor("tag:yaml.org,2002:int", lambda _, node: node.value)
 
 
 @cache

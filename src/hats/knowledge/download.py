@@ -17,7 +17,8 @@ from hats.scene.errors import InputError
 TABLES = ("CRASH", "GV", "EVENT", "OCC")
 SUFFIXES = ("CSV", "SAS7BDAT")  # the first is read where both are there
 MAX_TABLE_BYTES = 200_000_000  # NHTSA's largest is under 10 MB a year
-MAX_DEPTH = 3
+MAX_DEPTH = 3  # of folders within a folder
+HEADER = re.compile(r'(?i)(^|[,;\t|])[ "]*CASEID[ "]*([,;\t|]|$)')  # a title may stand above it
 
 Place = Path | zipfile.Path
 
@@ -81,7 +82,7 @@ def read_columns(file: Place, wanted: Collection[str]) -> pd.DataFrame:
 def _read_csv(file: Place, content: bytes, wanted: Collection[str]) -> pd.DataFrame:
     text = content.decode("utf-8-sig", errors="replace")  # the columns that matter are ASCII
     lines = io.StringIO(text, newline=None)
-    header = next((line for line in lines if re.search(r"(?i)(^|[,;\t|])[ \"]*CASEID[ \"]*[,;\t|]", line)), None)
+    header = next((line for line in lines if HEADER.search(line)), None)
     if header is None:
         raise InputError(f"{file} has no column CASEID: it should be a CISS table, as CSV in UTF-8 or Windows-1252")
     separator = max(",;\t|", key=header.count)

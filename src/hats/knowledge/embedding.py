@@ -74,7 +74,7 @@ class Embedding(nn.Module):
         self.ties = nn.Linear(d, TIES)
         with torch.no_grad():
             self.literals.weight *= 0.5
-            self.numbers[2].weight *= 8  # or a crash's many messages drown its time of day
+            self.numbers.get_parameter("2.weight").mul_(8)  # or a crash's many messages drown its time of day
             self.qualifier_values.weight *= 0.2
 
     def encode(self, facts: Facts) -> Tensor:

@@ -35,7 +35,7 @@ def tally_evidence(graph: CrashGraph) -> EvidenceTable:
         }
         for axis in defining.values()
     ]
-    rows = {}
+    rows: dict[tuple[str, ...], Injuries] = {}
     for (mechanism, of_mechanism), (label, of_class), (light, in_light) in product(*(s.items() for s in selections)):
         if (chosen := of_mechanism & of_class & in_light).any():
             rows[mechanism, label, light] = _injuries(outcomes[chosen], weights[chosen])
