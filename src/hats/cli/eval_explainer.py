@@ -103,7 +103,7 @@ def _print_classifiers(drives: list[Drive], qxg: QxgSettings, settings: Explaine
 
     examples = [examples_of(drive, qxg, settings, bags=False) for drive in drives]
     calculi = max(drive.calculi for drive in examples)
-    splits = [("even", "odd", PAPER_METHODS)]
+    splits: list[tuple[str, str, Sequence[str]]] = [("even", "odd", PAPER_METHODS)]
     if {"singapore", "boston"} <= {drive.location.partition("-")[0] for drive in examples}:
         splits += [("singapore", "boston", ONE_CLASS_METHODS), ("boston", "singapore", ONE_CLASS_METHODS)]
     for trained_on, tested_on, methods in splits:

@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
     from hats.explain.drives import explain_drive
 
     actor = EGO if arguments.actor.lower() == EGO else arguments.actor
-    explanations = explain_drive(drive, settings, qxg, actor, arguments.why_not)
+    explanations = explain_drive(drive, settings, qxg, actor, arguments.why_not, arguments.chain)
     if arguments.json:
         for explanation in explanations:
             print(json.dumps(_as_json(explanation, drive.origin, arguments.chain)))

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from functools import partial
 
 from hats.explain import wording
 from hats.explain.actions import HELD_BACK
@@ -42,8 +43,8 @@ class Account:
         while self._past[0][0] < self._graph.frames[0].tracks.stamp:
             self._past.popleft()
 
-    def explanation(self, why_not: str | None, anomalies: tuple[Reason, ...]) -> Explanation:
-        view, method = self.view, self._method
+    def explanation(self, why_not: str | None, anomalies: tuple[Reason, ...], chains: bool) -> Explanation:
+        view, method, reasons = self.view, self._method, partial(self._reasons, chains=chains)
         bare = Explanation(view.stamp, view.actor, view.action, view.steering, wording.UNKNOWN_MOTION)
         if not view.motion_is_known:
             return bare
@@ -56,22 +57,25 @@ class Account:
         against = [entry for entry in method.rejecting(view.action) if entry[0] not in dict(causes)]
         explanation = replace(
             bare,
-            causes=self._reasons(causes),
-            against=self._reasons(against),
-            steering_causes=self._reasons(self._swerved),
-            unheeded=self._reasons([(other.id, other.demand / (other.demand + 1)) for other in nearest]),
+            causes=reasons(causes),
+            against=reasons(against),
+            steering_causes=reasons(self._swerved),
+            unheeded=reasons([(other.id, other.demand / (other.demand + 1)) for other in nearest]),
             anomalies=anomalies,
         )
         text = wording.sentence(explanation)
         if why_not is None:
             return replace(explanation, text=text)
-        objections = self._reasons(method.rejecting(why_not))
+        objections = reasons(method.rejecting(why_not))
         return replace(explanation, against=objections, text=f"{text} {wording.why_not_sentence(why_not, objections)}")
 
-    def _reasons(self, ranking: Ranking) -> tuple[Reason, ...]:
+    def _reasons(self, ranking: Ranking, chains: bool) -> tuple[Reason, ...]:
         others = [(self.view.neighbour(name), score) for name, score in ranking]
         held = self.view.action in HELD_BACK
-        return tuple(Reason(o.id, o.label, score, wording.clause(o, held), self._chain(o)) for o, score in others)
+        return tuple(
+            Reason(o.id, o.label, score, wording.clause(o, held), self._chain(o) if chains else ())
+            for o, score in others
+        )
 
     def _chain(self, other: Neighbour) -> tuple[str, ...]:
         view, links = self.view, {}

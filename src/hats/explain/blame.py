@@ -1,6 +1,7 @@
 """The default method's classifier: is a road user in this relation to the actor's path in its way?"""
 
 import math
+import operator
 from collections.abc import Sequence
 
 from hats.explain.driving_relations import IN_PATH
@@ -12,6 +13,7 @@ ROLES = ("leader", "waiting_vehicle", "obstacle", "person", "crossing_person", "
 CUES = ("bias", "clearance", "clearance_soon", "remoteness", "bend")
 FIXTURES = ("barrier", "traffic_cone")
 OPENING = 3.0  # s: what draws away counts as being where it will be by then
+ARRIVES = 1.0  # s
 ABREAST = 1.0  # m: neither of two so level hides the other
 ASKEW = math.sin(0.5)  # a standing vehicle that is turned further from the path is parked, not queueing
 
@@ -36,10 +38,13 @@ def is_candidate(other: Neighbour) -> bool:
     return not passing and other.entry > -0.5 and other.soon < NOTICED
 
 
-def cues_of(other: Neighbour) -> tuple[float, ...]:
+def cues_of(other: Neighbour, role: int) -> tuple[float, ...]:
     """Each is zero at the front bumper. None shrinks as the actor slows down, or the action would give itself away."""
     speed = other.closing + other.along
-    remoteness = (max(other.entry, 0.0) + OPENING * max(-other.closing, 0.0)) / (12.0 + 2.5 * speed)
+    # A standing driver gives way to what is about to arrive, and pulls up close to a cone but not to a queue.
+    arrives = ARRIVES * min(other.along, 0.0) if speed < 1.0 else 0.0
+    headway = (6.0 if ROLES[role] == "obstacle" else 12.0) + 2.5 * speed
+    remoteness = (max(other.entry + arrives, 0.0) + OPENING * max(-other.closing, 0.0)) / headway
     return (
         1.0,
         math.log1p(max(other.clearance, 0.0)),
@@ -52,18 +57,22 @@ def cues_of(other: Neighbour) -> tuple[float, ...]:
 def in_the_way(other: Neighbour, weights: Sequence[Sequence[float]]) -> float:
     if not is_candidate(other):
         return 0.0
-    logit = sum(weight * cue for weight, cue in zip(weights[role_of(other)], cues_of(other), strict=True))
+    role = role_of(other)
+    logit = sum(map(operator.mul, weights[role], cues_of(other, role)))
     return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
 def counterfactuals(holds: dict[str, float], around: dict[str, Neighbour]) -> dict[str, float]:
     """How much freer the way up to each road user is without it. What stands behind another makes no difference."""
-    blockers = [(around[name].gap, hold) for name, hold in holds.items() if hold > 0.1 and _blocks(around[name])]
+    blockers = [
+        (around[name].gap, hides) for name, hold in holds.items() if (hides := hold * _blocks(around[name])) > 0.1
+    ]
     return {
         name: hold * math.prod(1 - nearer for gap, nearer in blockers if gap < around[name].gap - ABREAST)
         for name, hold in holds.items()
     }
 
 
-def _blocks(other: Neighbour) -> bool:
-    return other.soon < IN_PATH and other.is_ahead
+def _blocks(other: Neighbour) -> float:
+    """1 in the path, and less the further it still has to come."""
+    return math.exp(-max(other.clearance, 0.0) / 2) if other.soon < IN_PATH and other.is_ahead else 0.0

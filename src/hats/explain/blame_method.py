@@ -16,6 +16,7 @@ SETTLES = 0.35  # s
 LETS_GO = 0.7  # of the threshold
 BETTER, OUTLASTS = 1.2, 0.2  # a rival takes the blame once its lead beyond this ratio, times seconds, adds up to this
 RELEASE_LASTS = 3.0  # s for which what has cleared the way explains pulling away
+GONE = 0.45  # how much what has gone by counts beside what is in the path
 MOST_NAMED = 2
 _LEADER = ROLES.index("leader")
 
@@ -41,7 +42,7 @@ class BlameMethod:
             before, now = self._holds.get(name, 0.0), in_the_way(other, self._weights)
             # What stands still comes into the way, and out of it, only as the guess at the path changes.
             share = (rise if now > before else fall) if other.moves or other.label == "pedestrian" else settle
-            if other.along > other.speed / 2 and now < before:  # what draws away leaves nothing to wait for
+            if other.along > 0.6 * abs(other.leftward) and now < before:  # what draws away leaves nothing to wait for
                 share = settle
             if (hold := before + share * (now - before)) > 0.05:
                 holds[name] = hold
@@ -84,13 +85,20 @@ class BlameMethod:
         rides = role_of(other) == _LEADER or (other.label == "bicycle" and other.along > 1 and not other.crosses)
         return rides and other.is_ahead and other.demand < 1.0
 
+    def _is_named(self, name: str, already: bool) -> bool:
+        hold, least = self._holds[name], self._threshold * LETS_GO
+        if already:
+            return hold >= least
+        return hold >= self._threshold and hold * _presence(self._view.around[name]) >= least
+
     def _rank(self, view: Viewpoint) -> None:
         named = dict(self._ranking)
-        scores = counterfactuals(self._holds, view.around)
+        differences = counterfactuals(self._holds, view.around)
+        scores = {name: difference * _presence(view.around[name]) for name, difference in differences.items()}
         ranking = [
             (name, score)
             for name, score in sorted(scores.items(), key=lambda entry: -entry[1])
-            if self._holds[name] >= self._threshold * (LETS_GO if name in named else 1.0)
+            if self._is_named(name, name in named)
         ]
         first = next(iter(named), None)
         standing = next((index for index, (name, _) in enumerate(ranking) if name == first), 0)
@@ -101,6 +109,14 @@ class BlameMethod:
         else:
             self._challenged = 0.0
         self._ranking = ranking[:1] + [entry for entry in ranking[1:] if entry[1] >= self._threshold * LETS_GO]
+
+
+def _presence(other: Neighbour) -> float:
+    """What has gone by explains a wait only until something else is in the way; what is there beats what is coming."""
+    passes = other.along < -1 and other.gap < 2 and other.soon > 0
+    if passes or not other.is_ahead or place(other) == "leaving":
+        return GONE
+    return max(1 - 0.17 * math.sqrt(max(other.clearance, 0.0)), GONE)
 
 
 def _has_cleared(other: Neighbour) -> bool:

@@ -1,8 +1,8 @@
 """Multiple-instance learning of what is in a driver's way, from no labels but the drivers' own actions.
 
 A driver is held back a moment later with probability 1 - (1 - background) * product(1 - reaction * in_the_way), over
-the road users around it. The background is the "no road user" outcome: lights, signs and bends. Expectation-maximisation
-shares out each hold-up, and refits the logistic regressions to those shares.
+the road users around it. The background is the "no road user" outcome: lights, signs and bends.
+Expectation-maximisation shares out each hold-up, and refits the logistic regressions to those shares.
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ FIRST_GUESS = {
     # at which it is as likely in the way as not: m to the side, multiples of the headway ahead, rad round a bend
     "leader": (1.2, 1.25, 3.0),
     "waiting_vehicle": (0.7, 1.5, 0.8),
-    "obstacle": (0.4, 0.6, 0.4),
+    "obstacle": (0.5, 1.1, 0.4),
     "person": (2.0, 1.2, 3.0),
     "crossing_person": (4.0, 1.6, 6.0),
     "crossing_vehicle": (3.0, 1.5, 6.0),
@@ -30,7 +30,7 @@ FIRST_GUESS = {
 }
 SURE = 3.0  # the logit at the front bumper
 GUESS_WEIGHT, GUESS_EXAMPLES = 0.25, 100
-"""The guess anchors the fit, which alone cannot tell a cause from what comes with one, as cross traffic with a red light."""
+"""The guess anchors the fit, which alone would take cross traffic for the cause of every stop at a red light."""
 
 
 def first_weights() -> NDArray[np.float64]:

@@ -17,7 +17,8 @@ class Scores:
     auroc: float
 
     def __str__(self) -> str:
-        return f"{100 * self.recall:.0f} / {100 * self.precision:.0f} / {100 * self.false_acceptance:.0f} / {self.auroc:.2f}"
+        shares = (self.recall, self.precision, self.false_acceptance)
+        return " / ".join([*(f"{100 * share:.0f}" for share in shares), f"{self.auroc:.2f}"])
 
 
 def scores_of(classifiers: Classifiers, held_out: Chains) -> dict[str, Scores]:

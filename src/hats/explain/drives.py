@@ -26,6 +26,7 @@ def explain_drive(
     qxg: QxgSettings | None = None,
     actor: str = EGO,
     why_not: str | None = None,
+    chains: bool = True,
 ) -> Iterator[Explanation]:
     """One explanation for each frame that has the actor."""
     builder, explainer = QxgBuilder(qxg), Explainer(settings)
@@ -40,7 +41,7 @@ def explain_drive(
             raise InputError(f"{drive.name} at t = {(tracks.stamp - drive.origin) / NANOSECONDS:g}: {error}") from error
         if actor in tracks.ids:
             seen[actor] = None
-            yield explainer.explain(actor, why_not)
+            yield explainer.explain(actor, why_not, chains=chains)
         elif len(seen) < _MOST_IDS:
             seen |= dict.fromkeys(tracks.ids)
     if actor not in seen:

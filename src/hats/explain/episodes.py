@@ -47,11 +47,13 @@ def episodes(explanations: Iterable[Explanation]) -> list[Episode]:
         _append(stretches, stretch)
     merged: list[Episode] = []
     for stretch, following in zip(stretches, [*stretches[1:], None], strict=False):
-        if merged and stretch.end - stretch.start < BRIEF and not _adds(stretch, merged[-1]):
-            if merged[-1].end == stretch.start and (following or stretch.action == merged[-1].action):
-                merged[-1] = replace(merged[-1], end=stretch.end)
-                continue
-        _append(merged, stretch)
+        is_brief = stretch.end - stretch.start < BRIEF and (
+            following or (merged and stretch.action == merged[-1].action)
+        )
+        if is_brief and merged and merged[-1].end == stretch.start and not _adds(stretch, merged[-1]):
+            merged[-1] = replace(merged[-1], end=stretch.end)
+        else:
+            _append(merged, stretch)
     return merged
 
 

@@ -12,12 +12,12 @@ from hats.explain import anomalies
 from hats.explain.actions import HELD_BACK
 from hats.explain.blame import cues_of, is_candidate, role_of
 from hats.explain.drives import given_actions
-from hats.qxg.drives import tracks_of
 from hats.explain.paper_method import manoeuvre_of
 from hats.explain.relation_chain import chain_features, chain_frames
 from hats.explain.settings import ExplainerSettings
 from hats.explain.viewpoint import Viewpoint
 from hats.qxg.builder import QxgBuilder
+from hats.qxg.drives import tracks_of
 from hats.qxg.frame import QxgFrame
 from hats.qxg.graph import QxgGraph
 from hats.qxg.settings import QxgSettings
@@ -96,5 +96,6 @@ def _drivers(frame: QxgFrame, known: Container[str]) -> list[int]:
 def _open_bag(view: Viewpoint, now: float) -> tuple[float, str, Bag]:
     candidates = [other for other in view.around.values() if is_candidate(other)]
     stands = view.action == "stop"
-    bag = Bag(view.speed, stands, [role_of(other) for other in candidates], [cues_of(other) for other in candidates])
+    roles = [role_of(other) for other in candidates]
+    bag = Bag(view.speed, stands, roles, list(map(cues_of, candidates, roles)))
     return now + (OUTCOME_AT_REST if stands else OUTCOME) - 0.1, view.actor, bag

@@ -51,7 +51,7 @@ class Explainer:
         for actor in {EGO, *actions}.intersection(frame.tracks.ids):
             self._account_of(actor, actions.get(actor))
 
-    def explain(self, actor: str = EGO, why_not: str | None = None) -> Explanation:
+    def explain(self, actor: str = EGO, why_not: str | None = None, *, chains: bool = True) -> Explanation:
         """Explains a road user of the newest frame. With `why_not`, `against` is what speaks against that action."""
         if not self.graph.frames:
             raise InputError("no tracks have come yet")
@@ -59,12 +59,12 @@ class Explainer:
         if actor not in ids:
             raise InputError(f"the newest frame has no road user {actor!r}; it has {listing(ids)}")
         alternative = next(filter(None, parse_action(why_not))) if why_not else None
-        return self._account_of(actor).explanation(alternative, self._anomalies)
+        return self._account_of(actor).explanation(alternative, self._anomalies, chains)
 
     def _account_of(self, actor: str, given: str | None = None) -> Account:
         """Brought up to date from the window, so that only the actors that someone asks about cost anything."""
         account = self._accounts.get(actor)
-        unread = []
+        unread: list[QxgFrame] = []
         for frame in reversed(self.graph.frames):
             if account and frame.tracks.stamp <= account.view.stamp and (unread or frame is account.view.frame):
                 break

@@ -28,6 +28,8 @@ _path_coordinates = njit(cache=True, error_model="numpy")(path_coordinates)
 class Neighbour(NamedTuple):
     id: str
     label: str
+    moves: bool
+    crosses: bool  # it moves more across the path than along it; a pedestrian's slanting course counts too
     gap: float  # m along the path from the actor's front to its near end; negative once it is alongside
     rear_gap: float  # m from its front to the actor's rear; positive when it is behind
     offset: float  # m from the middle of the path to its centre, positive to the left
@@ -40,19 +42,6 @@ class Neighbour(NamedTuple):
     closing: float  # m/s at which the gap ahead shrinks
     turned: float  # rad: its heading less the actor's own
     bend: float  # rad by which the path has turned when it gets there
-
-    @property
-    def speed(self) -> float:
-        return math.hypot(self.along, self.leftward)
-
-    @property
-    def moves(self) -> bool:
-        return self.speed > (WALKING if self.label == "pedestrian" else MOVING)
-
-    @property
-    def crosses(self) -> bool:
-        """Whether it moves more across the path than along it; a person's slanting course counts too."""
-        return self.moves and abs(self.leftward) > (0.45 if self.label == "pedestrian" else 0.6) * self.speed
 
     @property
     def is_ahead(self) -> bool:
@@ -78,7 +67,10 @@ def neighbours(frame: QxgFrame, row: int, heading: float, curvature: float, also
         tracks.boxes, frame.velocities, frame.ages, tracks.classes, wanted, row, heading, curvature
     ).tolist()
     ids, classes = tracks.ids, tracks.classes.tolist()
-    return [Neighbour(ids[int(b)], TRACK_CLASSES[classes[int(b)]], *quantities) for b, *quantities in measured]
+    return [
+        Neighbour(ids[int(b)], TRACK_CLASSES[classes[int(b)]], moves > 0, crosses > 0, *quantities)
+        for b, moves, crosses, *quantities in measured
+    ]
 
 
 @njit(cache=True, error_model="numpy")
@@ -92,7 +84,7 @@ def _measure(
     yaw: float,
     curvature: float,
 ) -> NDArray[np.float64]:
-    out, count = np.empty((len(boxes), 13)), 0
+    out, count = np.empty((len(boxes), 15)), 0
     cos, sin = math.cos(yaw), math.sin(yaw)
     half_length, half_width = boxes[a, LENGTH] / 2, boxes[a, WIDTH] / 2
     speed = math.hypot(velocities[a, 0], velocities[a, 1])
@@ -108,24 +100,25 @@ def _measure(
         turned = (boxes[b, YAW] - yaw + math.pi) % (2 * math.pi) - math.pi
         axis = (turned + math.pi / 2) % math.pi - math.pi / 2
         if classes[b] in _STEERED and ahead > 0 and (pace < MOVING or vx > 0):
-            # Two vehicles on one arc have turned by twice the angle between them, so one ahead shows how the road bends.
+            # Two vehicles on one arc have turned by twice the angle between them, so one ahead shows the road's bend.
             trust = ROAD_SHOWN * min(max(2 - abs(axis - turn) / PARALLEL, 0.0), 1.0)
             offset += trust * (left * math.cos(axis / 2) - ahead * math.sin(axis / 2) - offset)
             turn += trust * (axis - turn)
         along, leftward = pace * math.cos(course - turn), pace * math.sin(course - turn)
-        heading = turned - turn
+        walks, heading = classes[b] == _PEDESTRIAN, turned - turn
+        moves = pace > (WALKING if walks else MOVING)
+        crosses = moves and abs(leftward) > (0.45 if walks else 0.6) * pace
         aligned, crossed = abs(math.cos(heading)), abs(math.sin(heading))
         depth = (boxes[b, LENGTH] * aligned + boxes[b, WIDTH] * crossed) / 2 + half_length
         breadth = (boxes[b, LENGTH] * crossed + boxes[b, WIDTH] * aligned) / 2 + half_width
         gap, rear_gap, clearance = distance - depth, -distance - depth, abs(offset) - breadth
 
         inward = -leftward if offset > 0 else leftward
-        if classes[b] != _PEDESTRIAN:  # an error of a few degrees in a course is not a change of lane
+        if not walks:  # an error of a few degrees in a course is not a change of lane
             inward -= 0.06 * abs(along)
         soon, entry = clearance, gap
-        if inward > 0.2 and clearance > 0 and pace > (WALKING if classes[b] == _PEDESTRIAN else MOVING):
-            waits = classes[b] == _PEDESTRIAN and speed < 3.0
-            wait = min(LONGEST_WAIT if waits else HORIZON, clearance / inward)
+        if inward > 0.2 and clearance > 0 and moves:
+            wait = min(LONGEST_WAIT if walks and speed < 3.0 else HORIZON, clearance / inward)
             if along < 0:
                 wait = min(wait, max(gap, 0.0) / -along)
             if gap > -0.5 or gap + (along - speed) * wait > 0:
@@ -133,9 +126,10 @@ def _measure(
         reach = NOTICED if entry > -0.5 else 3.0 if rear_gap < 2.0 else 0.0
         if wanted[b] or (soon < reach and -40.0 < entry < 25.0 + 4.0 * speed):
             values = (
-                float(b), gap, rear_gap, offset, clearance, soon, entry, along, leftward, heading, speed - along, turned, turn,
+                float(b), 1.0 * moves, 1.0 * crosses, gap, rear_gap, offset, clearance, soon, entry, along, leftward,
+                heading, speed - along, turned, turn,
             )  # fmt: skip
-            for column in range(13):
-                out[count, column] = values[column]
+            for column, value in enumerate(values):
+                out[count, column] = value
             count += 1
     return out[:count]

@@ -1,6 +1,8 @@
 """Tracked boxes to one frame of the graph: QXG-Builder, as a stream."""
 
+import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,14 @@ _KINDS = np.array([_KIND_OF.get(name, VEHICLE) for name in TRACK_CLASSES], np.ui
 class QxgBuilder:
     """Estimates each track's motion from its poses, and relates every pair. Its memory follows the live tracks."""
 
+    _origin: int  # nanoseconds, like `_stamp`
+    _stamp: int
+    _table: NDArray[Any]  # of TRACK
+    _slots: dict[str, int]  # each id's place in the table
+    _ids: tuple[str, ...]  # the last frame's, and in `_rows` their slots
+    _rows: NDArray[np.intp]
+    _usual_noise: NDArray[np.float64]
+
     def __init__(self, settings: QxgSettings | None = None) -> None:
         self.settings = settings or QxgSettings()
         self._calculi = {name_of(choice): load_calculus(choice) for choice in self.settings.calculi}
@@ -30,7 +40,7 @@ class QxgBuilder:
         self._start_afresh(0)
 
     def update(self, tracks: Tracks) -> QxgFrame:
-        """Boxes must be finite and their ids distinct. The frame's copy of them has the tracker's noise filtered out."""
+        """Boxes must be finite and their ids distinct."""
         if not 0 <= tracks.stamp - self._stamp <= self.settings.track_memory * NANOSECONDS:
             self._start_afresh(tracks.stamp)
         self._stamp = tracks.stamp
@@ -46,15 +56,17 @@ class QxgBuilder:
         relations = np.empty((len(self._calculi), len(boxes), len(boxes)), np.uint8)
         for index, calculus in enumerate(self._calculi.values()):
             calculus.relate(bodies, self.settings, relations[index])
-        return QxgFrame(
-            replace(tracks, boxes=boxes), velocities, rates[0], rates[1], rates[2], tuple(self._calculi), relations
-        )
+        variance = float(self._usual_noise[0])
+        noise = 0.0 if variance == FIRST_NOISE[0] else math.sqrt(variance)
+        accelerations, yaw_rates, ages = rates
+        filtered = replace(tracks, boxes=boxes)
+        return QxgFrame(filtered, velocities, accelerations, yaw_rates, ages, tuple(self._calculi), relations, noise)
 
     def _start_afresh(self, stamp: int) -> None:
         self._origin = self._stamp = stamp
         self._table = np.zeros(0, TRACK)
-        self._slots: dict[str, int] = {}
-        self._ids: tuple[str, ...] = ()
+        self._slots = {}
+        self._ids = ()
         self._rows = np.zeros(0, np.intp)
         self._usual_noise = np.array(FIRST_NOISE)
 

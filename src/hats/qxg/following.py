@@ -194,7 +194,7 @@ def follow(
     memory: float,
     usual: NDArray[np.float64],
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float32]]:
-    """Updates `table`, the tracker's `usual` noise and `boxes`, which get their filtered poses. `Bodies` keeps the measured.
+    """Updates `table` and the tracker's `usual` noise, and puts the filtered poses in `boxes`.
 
     Returns velocities (N, 2), the rows acceleration, yaw rate and age (3, N), and the rows of `Bodies` (8, N).
     """

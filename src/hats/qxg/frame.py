@@ -10,7 +10,10 @@ from hats.scene.tracks import Tracks
 
 @dataclass(frozen=True)
 class QxgFrame:
-    """Rows follow `tracks`, so row 0 is the ego vehicle. Motion is estimated from this frame and earlier ones."""
+    """Rows follow `tracks`, so row 0 is the ego vehicle. Motion is estimated from this frame and earlier ones.
+
+    The poses in `tracks`, but for the ego's, are filtered. The relations come from the poses as they were measured.
+    """
 
     tracks: Tracks
     velocities: NDArray[np.float64]  # (N, 2) m/s in the world frame
@@ -19,3 +22,4 @@ class QxgFrame:
     ages: NDArray[np.float64]  # (N,) seconds for which the motion has been observed; at 0 it is unknown
     calculi: tuple[str, ...]
     relations: NDArray[np.uint8]  # (calculi, N, N): [c, a, b] describes b in a's own frame
+    noise: float = 0.0  # m: the tracker's usual error in position, on each axis; 0 until it has been measured

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -86,9 +86,9 @@ class QxgGraph:
             "format_version": FORMAT_VERSION,
             "window": self.window,
             "relation_names": dict(self.relation_names),
-            "frames": [(frame.tracks.stamp, frame.tracks.ids, frame.calculi) for frame in self.frames],
+            "frames": [(frame.tracks.stamp, frame.tracks.ids, frame.calculi, frame.noise) for frame in self.frames],
         }
-        arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+        arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
         for index, frame in enumerate(self.frames):
             arrays |= {f"{index}/{name}": getattr(frame, name) for name in (*_MOTION, "relations")}
             arrays |= {f"{index}/classes": frame.tracks.classes, f"{index}/boxes": frame.tracks.boxes}
@@ -103,10 +103,10 @@ class QxgGraph:
                 if header["format_version"] != FORMAT_VERSION:
                     raise InputError(f"{path} has format version {header['format_version']}, not {FORMAT_VERSION}")
                 graph = cls(header["window"], {name: tuple(names) for name, names in header["relation_names"].items()})
-                for index, (stamp, ids, calculi) in enumerate(header["frames"]):
+                for index, (stamp, ids, calculi, noise) in enumerate(header["frames"]):
                     tracks = Tracks(stamp, tuple(ids), stored[f"{index}/classes"], stored[f"{index}/boxes"])
                     motion = {name: stored[f"{index}/{name}"] for name in (*_MOTION, "relations")}
-                    graph.frames.append(QxgFrame(tracks, calculi=tuple(calculi), **motion))
+                    graph.frames.append(QxgFrame(tracks, calculi=tuple(calculi), noise=noise, **motion))
         except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is not a graph that `hats qxg --out` saved") from error
         return graph

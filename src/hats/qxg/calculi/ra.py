@@ -1,5 +1,7 @@
 """The rectangle algebra: Allen's relation of b's extent to a's, along a's heading and then towards a's left."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -19,7 +21,7 @@ def relate(bodies: Bodies, settings: QxgSettings, out: NDArray[np.uint8]) -> Non
 
 
 @njit(inline="always")
-def _allen(centre: float, reach: float, half: float, tolerance: float) -> int:
+def _allen(centre: float, reach: float, half: float, tolerance: np.float32) -> Any:
     """[centre - reach, centre + reach] against [-half, half]. ALLEN is ordered so that sums find the relation."""
     start, end = centre - reach + half, centre + reach - half
     starts = (start >= -tolerance) + (start > tolerance)
