@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     drive = drive_from(arguments)
-    show, moments = _print_json if arguments.json else _print_news, moments_from(arguments, drive)
+    show, moments = _print_json if arguments.json else print_news, moments_from(arguments, drive)
     if arguments.out is None:
         show(moments)
         return
@@ -59,7 +59,7 @@ def _print_json(moments: Iterable[Moment]) -> None:
         print(json.dumps(hazards_record(moment.t, moment.picture.name if moment.picture else None, moment.hazards)))
 
 
-def _print_news(moments: Iterable[Moment]) -> None:
+def print_news(moments: Iterable[Moment]) -> None:
     """Only what has changed: a prominent hazard that appears or rises, a warning, another action or cause."""
     encounters, frames = Encounters(), 0
     warned: tuple[str, ...] = ()

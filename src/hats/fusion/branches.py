@@ -3,12 +3,12 @@
 from collections import deque
 
 from hats.explain.explanation import Explanation
-from hats.fusion.doubt import Doubt
 from hats.fusion.matching import match
 from hats.fusion.motion import assess
 from hats.fusion.settings import FusionSettings
 from hats.fusion.sightings import Sighting, follow
 from hats.fusion.smoothing import Held
+from hats.fusion.steering import straightest_curvature
 from hats.fusion.surroundings import Surroundings
 from hats.fusion.tracked import Tracked, follow_tracks
 from hats.hazard.graph import SceneGraph
@@ -24,7 +24,7 @@ class MotionBranch:
     def __init__(self, settings: FusionSettings) -> None:
         self.hazardous: dict[str, Tracked] = {}
         self.explanation: Explanation | None = None
-        self._settings, self._doubt = settings, Doubt()
+        self._settings = settings
         self._frames: deque[Surroundings] = deque(maxlen=KEPT_FRAMES)
 
     @property
@@ -33,8 +33,7 @@ class MotionBranch:
 
     def observe(self, around: Surroundings) -> None:
         self._frames.append(around)
-        self._doubt = self._doubt.after(self._frames)
-        self._assessment = assess(around, self._doubt, self._settings)
+        self._assessment = assess(around, straightest_curvature(self._frames), self._settings)
         self.hazardous = follow_tracks(self.hazardous, around, self._assessment, self._settings.severity_hold)
 
     def nearest(self, stamp: int) -> Surroundings | None:

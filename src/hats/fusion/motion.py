@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hats.fusion.collision import Future, first_contact
-from hats.fusion.doubt import Doubt
 from hats.fusion.settings import FusionSettings
 from hats.fusion.surroundings import Surroundings, Values, as_xy
 from hats.scene.classes import SEVERITIES
@@ -70,16 +69,16 @@ class _Placing:
         return (self.clearance < 0) | ((self.inwards > WALKING) & (self.clearance < self.inwards * seconds))
 
 
-def _lenient(around: Surroundings, placing: _Placing, doubt: Doubt) -> Surroundings:
+def _lenient(around: Surroundings, placing: _Placing) -> Surroundings:
     """The vehicles without the offset, drift and turning that noise could explain. Followers brake gently."""
-    yaw_rates = _shrunk(around.yaw_rates, TURN_PER_NOISE * doubt.noise)
+    yaw_rates = _shrunk(around.yaw_rates, TURN_PER_NOISE * around.noise)
     keeps_lane = ~placing.is_person & (np.abs(placing.angle - 90) > 70) & (np.abs(yaw_rates) < 0.1)
     outwards = 1j * placing.tangents * np.sign(placing.left) * keeps_lane
-    drift = placing.inwards.clip(0, DRIFT_PER_NOISE * doubt.noise)
+    drift = placing.inwards.clip(0, DRIFT_PER_NOISE * around.noise)
     gently = np.minimum(around.accelerations, -GENTLE_BRAKING)
     return replace(
         around,
-        centres=around.centres + outwards * doubt.noise,
+        centres=around.centres + outwards * around.noise,
         velocities=around.velocities + outwards * drift,
         yaw_rates=0.8 * yaw_rates,
         accelerations=np.where(placing.is_behind & (placing.gap > 0), gently, around.accelerations),
@@ -91,7 +90,7 @@ def _shrunk(values: Values, by: float) -> Values:
 
 
 def _collisions(
-    around: Surroundings, placing: _Placing, distances: Values, doubt: Doubt, settings: FusionSettings
+    around: Surroundings, placing: _Placing, distances: Values, straightest: float, settings: FusionSettings
 ) -> tuple[Values, Flags]:
     """The time to collision if the ego holds its speed and steering, and whether that is beyond doubt and near."""
     horizon = max(settings.caution_time, settings.imminent_time)
@@ -108,7 +107,7 @@ def _collisions(
     if len(rows):
         for scene, future in (
             (around, Future(curvature, acceleration, OVERLAP)),
-            (_lenient(around, placing, doubt), Future(doubt.straightest, 0.0, OVERLAP)),
+            (_lenient(around, placing), Future(straightest, 0.0, OVERLAP)),
         ):
             rows = rows[np.isfinite(first_contact(scene, rows, future, settings.imminent_time + 1.0))]
     certain = np.zeros(len(distances), bool)
@@ -176,10 +175,11 @@ def _severities(around: Surroundings, placing: _Placing, imminent: Flags, collid
     return _first_that_holds(rules, IRRELEVANT)
 
 
-def assess(around: Surroundings, doubt: Doubt, settings: FusionSettings) -> Assessment:
+def assess(around: Surroundings, straightest: float, settings: FusionSettings) -> Assessment:
+    """`straightest` is the least curvature that the ego's path may turn out to have."""
     placing, gaps = _Placing(around), around.gaps()
     distances = np.abs(gaps)
-    ttcs, certain = _collisions(around, placing, distances, doubt, settings)
+    ttcs, certain = _collisions(around, placing, distances, straightest, settings)
     steps_in = _steps_in(around, placing, settings)
     collides = ttcs <= settings.caution_time
     directions = np.exp(1j * np.angle(np.where(distances > 0, gaps, around.centres - around.body.ego_offset)))

@@ -57,6 +57,7 @@ class Surroundings:
     yaw_rates: Values
     ages: Values  # s for which each one's motion has been observed
     ego_age: float
+    noise: float  # the tracker's, in metres
 
     @classmethod
     def of(cls, frame: QxgFrame, body: EgoBody) -> "Surroundings":
@@ -82,6 +83,7 @@ class Surroundings:
             yaw_rates=frame.yaw_rates[1:],
             ages=frame.ages[1:],
             ego_age=float(frame.ages[0]),
+            noise=frame.noise,
         )
 
     @cached_property

@@ -25,7 +25,7 @@ Vector = tuple[float, float, float]
 THINNEST = 0.04  # m
 _RING = [0, 1, 1, 2, 2, 3, 3, 0]
 _CAGE = [*_RING, *(corner + 4 for corner in _RING), 0, 4, 1, 5, 2, 6, 3, 7]
-_UNPLACED = {"front": 12 + 0j, "left": 12 + 4j, "right": 12 - 4j, "rear": -6 + 0j}
+_UNPLACED = {"left": 12 + 4j, "right": 12 - 4j}
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,16 +78,25 @@ def _boxes(plan: Plan) -> Iterator[Marker]:
             yield _lines("boxes", number, points, colour, 1.0 if severity else 0.6, WEIGHTS[severity])
 
 
+def _tag_place(box: Box | None, side: str, rank: int, ego: Box) -> tuple[complex, float]:
+    """Over the box's far end. The view is from behind the ego, so what follows it is tagged beside it."""
+    if box is None:
+        return _UNPLACED.get(side, 12 + 0j), 1.5 * rank
+    if rank <= RANKED and box.centre.real < ego.centre.real - ego.size[0]:
+        return ego.centre - 1.8 * (rank - 1) - 6.5j, -1.0
+    return box.centre + box.size[0] / 2, box.level + box.size[2] / 2
+
+
 def _hazards(plan: Plan, hazards: Hazards) -> Iterator[Marker]:
     boxes = {box.hazard.id: box for box in plan.hazards if box.hazard}
     for rank, hazard in enumerate(hazards.hazards[:MOST_TAGS], 1):
         if hazard.severity in PROMINENT:
             box, colour, text = boxes.get(hazard.id), COLOURS[hazard.severity], "\n".join(tag_of(hazard, rank))
-            place, top = (box.centre, box.level + box.size[2] / 2) if box else (_UNPLACED[hazard.side], rank)
+            place, top = _tag_place(box, hazard.side, rank, plan.ego)
             if rank > RANKED:
                 yield _text("minor_tags", rank, text, colour, 0.4, place, top + 0.4)
                 continue
-            yield _text("tags", rank, text, colour, 0.7, place, top + 1.1)
+            yield _text("tags", rank, text, colour, 0.7, place, top + 1.3)
             if box:
                 yield _cube("hazards", rank, box, colour, 0.6)
 
@@ -103,7 +112,7 @@ def _edges(plan: Plan) -> Iterator[Marker]:
 def _words(plan: Plan, hazards: Hazards, warnings: Sequence[str]) -> Iterator[Marker]:
     tail = plan.ego.centre - plan.ego.size[0] / 2
     if hazards.explanation:
-        yield _text("explanation", 0, textwrap.fill(hazards.explanation, 90), PAPER, 0.6, tail - 2.5, 0.0)
+        yield _text("explanation", 0, textwrap.fill(hazards.explanation, 75), PAPER, 0.6, tail - 2.5, 0.0)
     if warnings:
         yield _text("warnings", 0, "\n".join(f"! {warning}" for warning in warnings), WARNING, 0.9, tail + 14, 9.0)
     for number, (severity, colour) in enumerate(COLOURS.items()):
