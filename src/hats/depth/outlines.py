@@ -1,0 +1,87 @@
+"""Each entity's extent in the picture and what it touches, from one pass over the id map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from hats.panoptic.entities import Panoptic
+from hats.panoptic.regions import nearest_resized
+from hats.scene.camera import Camera
+from hats.scene.classes import ENTITY_CLASSES
+
+WIDTH, HEIGHT = 512, 256
+NOTHING = len(ENTITY_CLASSES)
+"""The class of pixels that are no entity's."""
+
+
+def class_flags(*names: str) -> NDArray[np.bool_]:
+    """A table by class, with a last row for `NOTHING`, which is named by the empty text."""
+    return np.array([name in names for name in (*ENTITY_CLASSES, "")])
+
+
+FLAT = class_flags("road", "sidewalk", "terrain")
+UNDERFOOT = FLAT | class_flags("")
+_CARRIERS = class_flags("pole", "traffic light", "traffic sign", "bicycle", "motorcycle")
+
+
+@dataclass(frozen=True)
+class Outlines:
+    """Arrays have a row for each id, 0 included, so that the id map indexes them."""
+
+    ids: NDArray[np.uint16]  # (HEIGHT, WIDTH)
+    camera: Camera  # of that size
+    classes: NDArray[np.uint8]
+    areas: NDArray[np.int32]
+    boxes: NDArray[np.int32]  # first column, first row, last column, last row
+    touching: NDArray[np.int32]  # (N + 1, NOTHING + 1) pixels of border with each class
+    beneath: NDArray[np.int32]  # the same, for the lowest fifth's lower border
+    floors: NDArray[np.int32]  # the last row above the first ground straight below
+    carried: NDArray[np.bool_]  # whether only a pole or a two-wheeler is between it and that ground
+
+
+@njit(cache=True, nogil=True)
+def _scan(ids: NDArray, classes: NDArray) -> tuple[NDArray, NDArray, NDArray, NDArray, NDArray, NDArray]:
+    count = len(classes)
+    areas, boxes = np.zeros(count, np.int32), np.zeros((count, 4), np.int32)
+    touching, beneath = np.zeros((count, NOTHING + 1), np.int32), np.zeros((count, NOTHING + 1), np.int32)
+    lowest_at = np.zeros(count, np.int32)
+    for v in range(HEIGHT):
+        start = 0
+        for u in range(WIDTH):
+            entity = ids[v, u]
+            if v + 1 < HEIGHT and ids[v + 1, u] != entity:
+                touching[entity, classes[ids[v + 1, u]]] += 1
+                touching[ids[v + 1, u], classes[entity]] += 1
+            if u + 1 < WIDTH and ids[v, u + 1] == entity:
+                continue
+            if u + 1 < WIDTH:
+                touching[entity, classes[ids[v, u + 1]]] += 1
+                touching[ids[v, u + 1], classes[entity]] += 1
+            box = boxes[entity]
+            if not areas[entity]:
+                box[0], box[1] = start, v
+            box[0], box[2], box[3] = min(box[0], start), max(box[2], u), v
+            areas[entity] += u + 1 - start
+            lowest_at[entity], start = (start + u) // 2, u + 1
+
+    floors, carried = np.zeros(count, np.int32), np.ones(count, np.bool_)
+    for entity in range(1, count):
+        left, top, right, bottom = boxes[entity]
+        for v in range(bottom - (bottom - top) // 5, min(bottom + 1, HEIGHT - 1)):
+            for u in range(left, right + 1):
+                if ids[v, u] == entity and ids[v + 1, u] != entity:
+                    beneath[entity, classes[ids[v + 1, u]]] += 1
+        u, v = lowest_at[entity], bottom
+        while v + 1 < HEIGHT and not FLAT[classes[ids[v + 1, u]]]:
+            v += 1
+            carried[entity] &= _CARRIERS[classes[ids[v, max(u - 1, 0) : u + 2]]].any()
+        floors[entity] = v
+    return areas, boxes, touching, beneath, floors, carried
+
+
+def outlines_of(panoptic: Panoptic) -> Outlines:
+    ids = np.ascontiguousarray(nearest_resized(panoptic.ids, WIDTH, HEIGHT))
+    classes = np.concatenate([[NOTHING], panoptic.classes]).astype(np.uint8)
+    return Outlines(ids, panoptic.camera.resized(WIDTH, HEIGHT), classes, *_scan(ids, classes))

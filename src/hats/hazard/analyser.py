@@ -1,0 +1,148 @@
+"""From a frame's entities to its traffic scene graph."""
+
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hats.depth.inverse_depth import InverseDepth
+from hats.depth.outlines import HEIGHT, WIDTH
+from hats.hazard.appearance import light_shown
+from hats.hazard.cues import Cues, Survey, cues_of, network_inputs, survey
+from hats.hazard.cuts import CutDetector
+from hats.hazard.graph import Entity, SceneGraph
+from hats.hazard.judgement import Judgement
+from hats.panoptic.entities import Panoptic
+from hats.runtime.backend import RuntimeSettings, load_runner
+from hats.runtime.graph import Graph, digest_of, sample_picture
+from hats.runtime.stored import read_header
+from hats.scene.camera import CameraGuess
+from hats.scene.classes import CAMERA_SIDES, ENTITY_CLASSES, MECHANISMS, SEVERITIES
+from hats.scene.ego_path import SLOWEST, EgoPath
+from hats.scene.settings import setting
+from hats.scene.tracks import NANOSECONDS
+from hats.weights import SHIPPED
+
+if TYPE_CHECKING:
+    from torch import nn
+
+MOTION_AGE = 0.6 * NANOSECONDS
+LEAST_MEASURED = 0.002
+"""A depth map with a smaller share of readings is no depth map. A 16-ring lidar fills about ten times as much."""
+
+
+@dataclass(frozen=True)
+class HazardSettings(RuntimeSettings):
+    hazard_model: str = setting("builtin", "builtin, or a file from `hats train hazards`")
+    left_hand_traffic: bool = setting(False, "Whether traffic keeps to the left")
+    max_depth_age: float = setting(0.15, "Depth further from a picture in time is not used for it", "s", (0.0, 2.0))
+
+    @property
+    def weights(self) -> Path:
+        return (
+            SHIPPED / "hazard.safetensors" if self.hazard_model == "builtin" else Path(self.hazard_model).expanduser()
+        )
+
+
+def _sample() -> tuple[NDArray, ...]:
+    ids = np.ones((HEIGHT, WIDTH), np.uint16)
+    ids[120:170, 230:290], ids[110:160, 380:395], ids[140:, 420:] = 2, 3, 4
+    classes = np.array([ENTITY_CLASSES.index(name) for name in ("road", "car", "person", "sidewalk")], np.uint8)
+    panoptic = Panoptic(0, sample_picture(WIDTH, HEIGHT)[0], ids, classes, CameraGuess().camera(WIDTH, HEIGHT))
+    return tuple(part[None] for part in network_inputs(cues_of(survey(panoptic), panoptic.rgb, False)))
+
+
+def hazard_graph(weights: Path) -> Graph:
+    def build() -> "nn.Module":
+        from hats.hazard.network import HazardNetwork
+
+        return HazardNetwork.load(weights)
+
+    read_header(weights, "hazard")
+    return Graph("hazard", digest_of(weights, *sorted(Path(__file__).parent.glob("*.py"))), build, _sample)
+
+
+class HazardAnalyser:
+    """It never waits for depth or motion: it takes what is nearest in time, or does without."""
+
+    def __init__(self, settings: HazardSettings = HazardSettings()) -> None:
+        self._settings, self._cuts = settings, CutDetector()
+        self._depths: deque[InverseDepth] = deque(maxlen=32)
+        self._motions: deque[tuple[int, float, float]] = deque(maxlen=256)
+        self.runner = load_runner(hazard_graph(settings.weights), settings)
+        self.runner(*_sample())  # so that no frame waits for a kernel to load
+
+    @property
+    def backend(self) -> str:
+        return self.runner.description
+
+    def observe_depth(self, depth: InverseDepth) -> None:
+        if self._depths and depth.stamp < self._depths[-1].stamp:
+            self._depths.clear()
+        if np.count_nonzero(depth.values) > LEAST_MEASURED * depth.values.size:
+            self._depths.append(depth)
+
+    def observe_motion(self, stamp: int, speed: float, yaw_rate: float) -> None:
+        if self._motions and stamp < self._motions[-1][0]:
+            self._motions.clear()
+        if np.isfinite(speed + yaw_rate):
+            self._motions.append((stamp, speed, yaw_rate))
+
+    def _depth_at(self, stamp: int) -> InverseDepth | None:
+        depth = min(self._depths, key=lambda depth: abs(depth.stamp - stamp), default=None)
+        return depth if depth and abs(depth.stamp - stamp) <= self._settings.max_depth_age * NANOSECONDS else None
+
+    def _path_at(self, stamp: int) -> EgoPath | None:
+        """None where the motion is unknown, or too slow to say where the ego is heading."""
+        then, speed, yaw_rate = min(self._motions, key=lambda motion: abs(motion[0] - stamp), default=(0, 0.0, 0.0))
+        return EgoPath.from_motion(speed, yaw_rate) if abs(then - stamp) <= MOTION_AGE and speed > SLOWEST else None
+
+    def judge(self, cues: Cues, entities: int) -> Judgement:
+        logits = self.runner(*(part[None] for part in network_inputs(cues)))
+        return Judgement.from_logits([head[0] for head in logits], cues.entities, entities)
+
+    def analyse(self, panoptic: Panoptic) -> SceneGraph:
+        depth = self._depth_at(panoptic.stamp)
+        seen = survey(panoptic, depth, self._path_at(panoptic.stamp))
+        cues = cues_of(seen, panoptic.rgb, self._settings.left_hand_traffic)
+        return SceneGraph(
+            panoptic.stamp,
+            _entities(seen, self.judge(cues, len(panoptic.classes))),
+            panoptic.camera,
+            depth.source if depth else "ground_plane",
+            panoptic.condition,
+            self._cuts.observe(panoptic.stamp, cues.rgb),
+        )
+
+
+def _entities(seen: Survey, judgement: Judgement) -> tuple[Entity, ...]:
+    outlines, nearest = seen.outlines, seen.layout.nearest
+    distances = np.hypot(*(nearest[:, :2] - outlines.camera.pose[:2, 3]).T).tolist()
+    boxes = ((outlines.boxes + np.array([0, 0, 1, 1])) / (WIDTH, HEIGHT, WIDTH, HEIGHT)).tolist()
+    relevant, priorities, positions = judgement.relevant, judgement.priority.tolist(), nearest.tolist()
+    mechanisms, sides, severities = (
+        p.argmax(axis=1) for p in (judgement.mechanism, judgement.side, judgement.severity)
+    )
+    entities = []
+    for number in range(1, len(outlines.classes)):
+        label = ENTITY_CLASSES[outlines.classes[number]]
+        placed = label != "sky" and outlines.areas[number] > 0
+        entities.append(
+            Entity(
+                id=number,
+                label=label,
+                relevance=float(judgement.relevance[number]),
+                mechanism=MECHANISMS[mechanisms[number]] if relevant[number] else None,
+                side=CAMERA_SIDES[sides[number]] if relevant[number] else None,
+                severity=SEVERITIES[severities[number]] if relevant[number] else None,
+                priority=priorities[number],
+                distance=distances[number] if placed else None,
+                position=tuple(positions[number]) if placed else None,
+                box=tuple(boxes[number]),
+                light=light_shown(seen.colours[number]) if label == "traffic light" else None,
+            )
+        )
+    return tuple(entities)

@@ -1,0 +1,165 @@
+"""What the hazard network is told about a frame. All of it is in metres or angles, none in pixels."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from hats.depth.inverse_depth import DEPTH_SOURCES, InverseDepth
+from hats.depth.outlines import HEIGHT, WIDTH, Outlines, class_flags, outlines_of
+from hats.depth.ranging import Ranges, ground_plane_depth, ranges_of
+from hats.hazard.appearance import colours_of
+from hats.hazard.layout import ASIDE, SURFACES, Layout, layout_of
+from hats.hazard.road import LANE_HALF_WIDTH, Road
+from hats.panoptic.entities import Panoptic
+from hats.panoptic.regions import nearest_resized
+from hats.scene.ego_path import EgoPath
+
+CANDIDATES = 56
+"""The network judges this many entities, the closest to the path. The rest are irrelevant."""
+
+COLUMNS, ROWS = 32, 16
+"""The size of the feature maps."""
+
+GEOMETRY = 12
+"""The first measures of an entity are the paper's geometry cue: its overlap with the path, and its proximity."""
+
+_NEVER = class_flags("", "road", "building", "sky")
+_SELDOM = class_flags("vegetation", "wall", "fence", "pole")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A frame measured. Rows are ids, 0 included."""
+
+    outlines: Outlines
+    ranges: Ranges
+    path: EgoPath
+    layout: Layout
+    colours: NDArray[np.float32]
+    depth: InverseDepth | None
+
+
+@dataclass(frozen=True)
+class Cues:
+    """Rows are candidates."""
+
+    entities: NDArray[np.int64]  # their ids
+    classes: NDArray[np.int32]
+    measures: NDArray[np.float32]  # (n, measures)
+    scene: NDArray[np.float32]  # the road's shape, the side of traffic and the depth's source
+    rgb: NDArray[np.uint8]  # (4 ROWS, 4 COLUMNS, 3)
+    depth: NDArray[np.float16]  # (2 ROWS, 2 COLUMNS) in 1/m
+    rows: NDArray[np.uint8]  # (8 ROWS, 8 COLUMNS) each pixel's candidate plus 1
+    path: NDArray[np.uint8]  # (ROWS, COLUMNS) the path's mask
+
+
+def survey(panoptic: Panoptic, depth: InverseDepth | None = None, path: EgoPath | None = None) -> Survey:
+    outlines = outlines_of(panoptic)
+    ranges = ranges_of(outlines, depth)
+    path = path or Road(outlines, ranges.tilt).likeliest_path()
+    extents = (outlines.boxes[:, 1::2] + (0, 1)) / HEIGHT
+    colours = colours_of(panoptic.rgb, panoptic.ids, outlines.classes, extents)
+    return Survey(outlines, ranges, path, layout_of(outlines, ranges, path), colours, depth)
+
+
+def _shares(counts: NDArray) -> NDArray:
+    return np.sqrt(counts @ SURFACES / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+
+
+def _measures(seen: Survey) -> NDArray[np.float32]:
+    outlines, ranges, layout = seen.outlines, seen.ranges, seen.layout
+    left, right = layout.edges.T
+    inner, metres = np.clip(0, right, left), 1 / ranges.nearness
+    overlap = (np.minimum(left, LANE_HALF_WIDTH) - np.maximum(right, -LANE_HALF_WIDTH)).clip(0)
+    closest = np.take_along_axis(layout.footprints, np.abs(layout.footprints).argmin(axis=1)[:, None], axis=1)[:, 0]
+    spans = outlines.boxes[:, 2:] - outlines.boxes[:, :2] + 1
+    angles = spans / (outlines.camera.fx, outlines.camera.fy)
+    has_foot = layout.footprints != ASIDE
+    geometry = [
+        overlap / (left - right + 0.05), overlap, np.log(metres), ranges.nearness.clip(0, 0.4),
+        *np.arcsinh([left, right, (left + right) / 2, inner]), np.log(np.abs(inner) + 0.5),
+        np.log(np.abs(closest) + 0.5), np.arcsinh(closest) * (closest != ASIDE), np.log(np.abs(left + right) / 2 + 0.5),
+    ]  # fmt: skip
+    shape = [
+        np.log(angles), np.log(angles[:, 0] / angles[:, 1]), outlines.areas / spans.prod(axis=1),
+        np.log(angles * metres[:, None]), np.arcsinh(ranges.rises * metres[:, None]), np.arcsinh(10 * ranges.rises),
+        np.arcsinh(10 * layout.edges * ranges.nearness[:, None]), outlines.boxes == (0, 0, WIDTH - 1, HEIGHT - 1),
+    ]  # fmt: skip
+    footing = [
+        np.log(np.column_stack([ranges.by_foot, ranges.by_height, ranges.by_floor]) + 0.01), ranges.standing,
+        outlines.carried, np.log(np.abs(layout.footprints) + 0.5), np.arcsinh(layout.footprints) * has_foot,
+    ]  # fmt: skip
+    surroundings = [
+        _shares(outlines.touching), _shares(outlines.beneath), layout.beyond,
+        np.log1p(2 * layout.between * np.abs(inner).clip(0, ASIDE)[:, None]),
+    ]  # fmt: skip
+    colours = np.sqrt(seen.colours).reshape(len(metres), -1)
+    return np.column_stack([*geometry, *shape, *footing, *surroundings, colours]).astype(np.float32)
+
+
+def _scene(seen: Survey, left_hand_traffic: bool) -> NDArray[np.float32]:
+    """How much of each lane's strip is road or pavement, near and far."""
+    strips = seen.path.points(np.geomspace(7, 30, 8)[:, None], np.linspace(-7, 7, 28))
+    surfaces = SURFACES[Road(seen.outlines, seen.ranges.tilt).classes_at(strips)][..., :2]
+    profile = surfaces.reshape(2, 4, 7, 4, 2).mean(axis=(1, 3)).ravel()
+    source = seen.depth.source if seen.depth else "ground_plane"
+    flags = [left_hand_traffic, source == DEPTH_SOURCES[0], source == "points"]
+    return np.array([*flags, *profile], np.float32)
+
+
+def _path_mask(seen: Survey) -> NDArray[np.uint8]:
+    along = np.geomspace(4, 40, 8)
+    outline = seen.path.points(np.r_[along, along[::-1]], np.repeat([LANE_HALF_WIDTH, -LANE_HALF_WIDTH], 8))
+    rows, columns, _ = Road(seen.outlines, seen.ranges.tilt).pixels(outline)
+    corners = np.column_stack([columns * COLUMNS // WIDTH, rows * ROWS // HEIGHT]).astype(np.int32)
+    return cv2.fillPoly(np.zeros((ROWS, COLUMNS), np.uint8), [corners], (1,)).astype(np.uint8)
+
+
+def _depth_map(seen: Survey) -> NDArray:
+    if seen.depth is None:
+        return ground_plane_depth(seen.outlines, seen.ranges, 2 * COLUMNS, 2 * ROWS)
+    values = nearest_resized(seen.depth.values, 8 * COLUMNS, 8 * ROWS)
+    return cv2.dilate(values, np.ones((4, 4)))[2::4, 2::4]  # each block's nearest, so that sparse points survive
+
+
+def cues_of(seen: Survey, rgb: NDArray[np.uint8], left_hand_traffic: bool) -> Cues:
+    outlines, layout = seen.outlines, seen.layout
+    aside = np.minimum(np.abs(layout.edges).min(axis=1) * (layout.edges.prod(axis=1) > 0), ASIDE)
+    remoteness = (3 * aside + layout.along) * (1 + 2 * _SELDOM[outlines.classes]) / (outlines.areas + 1) ** 0.2
+    possible = np.flatnonzero(~_NEVER[outlines.classes] & (outlines.areas > 0))
+    entities = possible[np.argsort(remoteness[possible], kind="stable")[:CANDIDATES]]
+    row_of = np.zeros(len(outlines.classes), np.uint8)
+    row_of[entities] = np.arange(1, len(entities) + 1)
+    return Cues(
+        entities,
+        outlines.classes[entities].astype(np.int32),
+        _measures(seen)[entities],
+        _scene(seen, left_hand_traffic),
+        cv2.resize(cv2.resize(rgb, (WIDTH // 2, HEIGHT // 2)), (4 * COLUMNS, 4 * ROWS)),
+        _depth_map(seen).astype(np.float16),
+        row_of[outlines.ids[::2, ::2]],
+        _path_mask(seen),
+    )
+
+
+@njit(cache=True, nogil=True)
+def _count_pixels(rows: NDArray, masks: NDArray) -> None:
+    for v in range(8 * ROWS):
+        for u in range(8 * COLUMNS):
+            masks[rows[v, u], v // 8 * COLUMNS + u // 8] += 1
+
+
+def network_inputs(cues: Cues, rows: int = CANDIDATES) -> tuple[NDArray, ...]:
+    """Padded to `rows` candidates, whose class is then -1. The masks are the path's, the ego's, and each entity's."""
+    count, cells = len(cues.entities), ROWS * COLUMNS
+    classes, measures = np.full(rows, -1, np.int32), np.zeros((rows, cues.measures.shape[1]), np.float32)
+    classes[:count], measures[:count] = cues.classes, cues.measures
+    masks = np.zeros((rows + 2, cells), np.float32)
+    _count_pixels(cues.rows, masks[1:])
+    masks[:2] = 0
+    masks[0] = cues.path.ravel()
+    masks[1, -2 * COLUMNS :] = 1  # the ego vehicle is not segmented: this is the strip nearest to it
+    return classes, measures, cues.scene, cues.rgb, cues.depth.astype(np.float32), masks

@@ -1,0 +1,38 @@
+"""The network's verdict on each entity of a frame, as chances."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+PRIORITIES = np.array([0.2, 0.45, 0.7, 1.0])
+"""Of a certain hazard of each severity."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A row for each id, 0 included. Mechanism, side and severity are chances given that the entity is relevant."""
+
+    relevance: NDArray[np.float64]
+    mechanism: NDArray[np.float64]
+    side: NDArray[np.float64]
+    severity: NDArray[np.float64]
+
+    @classmethod
+    def from_logits(cls, logits: Sequence[NDArray], candidates: NDArray, entities: int) -> "Judgement":
+        """`logits` are one frame's four outputs, whose first rows belong to the ids in `candidates`."""
+        heads = []
+        for head in logits:
+            odds = np.exp(head[: len(candidates)] - head[: len(candidates)].max(axis=1, keepdims=True))
+            heads.append(np.zeros((entities + 1, head.shape[1])))
+            heads[-1][candidates] = odds / odds.sum(axis=1, keepdims=True)
+        return cls(heads[0][:, 1], *heads[1:])
+
+    @property
+    def relevant(self) -> NDArray[np.bool_]:
+        return self.relevance > 0.5  # (6)
+
+    @property
+    def priority(self) -> NDArray[np.float64]:
+        return self.relevance * (self.severity @ PRIORITIES)

@@ -1,0 +1,38 @@
+"""Runs the built-in network."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hats.panoptic.grouping import group
+from hats.panoptic.layout import INPUT_HEIGHT, INPUT_WIDTH
+from hats.runtime.backend import RuntimeSettings, load_runner
+from hats.runtime.graph import Graph, digest_of, sample_picture
+from hats.runtime.stored import read_header
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+def builtin_graph(weights: Path) -> Graph:
+    def build() -> "nn.Module":
+        from hats.panoptic.network import SegmenterNetwork
+
+        return SegmenterNetwork(weights)
+
+    read_header(weights, "segmenter")
+    digest = digest_of(weights, *(Path(__file__).with_name(name) for name in ("backbone.py", "network.py")))
+    return Graph("segmenter", digest, build, lambda: (sample_picture(INPUT_WIDTH, INPUT_HEIGHT),), int8=True, fp16=True)
+
+
+class BuiltinModel:
+    def __init__(self, weights: Path, settings: RuntimeSettings) -> None:
+        self.runner = load_runner(builtin_graph(weights), settings)
+
+    def entities(self, rgb: NDArray[np.uint8]) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
+        height, width = rgb.shape[:2]
+        (output,) = self.runner(cv2.resize(rgb, (INPUT_WIDTH, INPUT_HEIGHT))[None])
+        return group(output[0], width, height)

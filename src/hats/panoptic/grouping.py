@@ -1,0 +1,125 @@
+"""From the built-in network's output to entities. Each thing's cell names its instance's box; like boxes are one."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from hats.panoptic.layout import BOX, CLASSES, QUALITY
+from hats.panoptic.regions import entities_of
+from hats.scene.classes import ENTITY_CLASSES, FIRST_THING
+
+SAME_INSTANCE = 0.4
+"""Boxes that overlap by more than this belong to one instance."""
+
+SMALLEST_SUPPORT = 0.25
+"""An instance needs this share of the cells in its own box, among those that no other instance's pixels hide."""
+
+_KINDS = ({"person"}, {"rider"}, {"car", "truck", "bus", "train"}, {"motorcycle", "bicycle"})
+_KIND = np.array([next((n for n, kind in enumerate(_KINDS) if name in kind), -1) for name in (*ENTITY_CLASSES, "")])
+"""Classes that are confused within one instance are grouped together, and the instance then votes."""
+
+_LAST_THING, _BOX, _MAX_INSTANCES = len(ENTITY_CLASSES) - 1, BOX.start, 400
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _overlap(a: NDArray, b: NDArray) -> float:
+    common = max(min(a[2], b[2]) - max(a[0], b[0]), 0.0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0.0)
+    return common / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - common + 1e-9)
+
+
+@njit(cache=True, nogil=True)
+def _best_classes(output: NDArray) -> NDArray:
+    best, classes = output[0].copy().ravel(), np.zeros(output[0].size, np.uint8)
+    for label in range(1, CLASSES):
+        logits = output[label].ravel()
+        for cell in range(len(best)):
+            classes[cell] = label if logits[cell] > best[cell] else classes[cell]
+            best[cell] = max(best[cell], logits[cell])
+    return classes.reshape(output.shape[1:])
+
+
+@njit(cache=True, nogil=True)
+def _assign(boxes: NDArray, kinds: NDArray, seeds: NDArray, seed_kinds: NDArray) -> NDArray:
+    owners = np.full(len(boxes), -1)
+    for cell in range(len(boxes)):
+        best = 0.0
+        for seed in range(len(seeds)):
+            overlap = _overlap(boxes[cell], seeds[seed]) * (1.0 if kinds[cell] == seed_kinds[seed] else 0.3)
+            if overlap > best:
+                best, owners[cell] = overlap, seed
+    return owners
+
+
+@njit(cache=True, nogil=True)
+def _instances(output: NDArray, classes: NDArray, same: float, support: float) -> NDArray:
+    """Numbers each thing's cell, and gives every instance one class, in `classes`."""
+    rows, columns = np.nonzero((classes >= FIRST_THING) & (classes <= _LAST_THING))
+    count = len(rows)
+    boxes, quality, kinds = np.empty((count, 4), np.float32), np.empty(count, np.float32), np.empty(count, np.int64)
+    for cell in range(count):
+        y, x = rows[cell], columns[cell]
+        for side in range(4):
+            reach = np.exp(min(output[_BOX + side, y, x], 6.0))
+            boxes[cell, side] = (y if side % 2 else x) + (reach if side >= 2 else -reach)
+        quality[cell], kinds[cell] = output[QUALITY, y, x], _KIND[classes[y, x]]
+
+    seeds, seed_kinds, found = np.empty((_MAX_INSTANCES, 4), np.float32), np.empty(_MAX_INSTANCES, np.int64), 0
+    for cell in np.argsort(-quality):
+        for seed in range(found):
+            if seed_kinds[seed] == kinds[cell] and _overlap(boxes[cell], seeds[seed]) > same:
+                break
+        else:
+            if found < _MAX_INSTANCES:
+                seeds[found], seed_kinds[found] = boxes[cell], kinds[cell]
+                found += 1
+    seeds, seed_kinds = seeds[:found], seed_kinds[:found]
+
+    # Cells on the border of two instances name a box between the two. Few agree with it, so it is dropped.
+    owners = _assign(boxes, kinds, seeds, seed_kinds)
+    areas = np.bincount(owners + 1, minlength=found + 1)[1:]
+    kept = areas >= np.maximum(support * (seeds[:, 2] - seeds[:, 0]) * (seeds[:, 3] - seeds[:, 1]), 3)
+    owners = _assign(boxes, kinds, seeds[kept], seed_kinds[kept])
+
+    votes = np.zeros((found, CLASSES), np.float32)
+    for cell in np.flatnonzero(owners >= 0):
+        votes[owners[cell], classes[rows[cell], columns[cell]]] += 1
+    winners, instances = np.argmax(votes, axis=1), np.zeros(classes.shape, np.uint16)
+    for cell in np.flatnonzero(owners >= 0):
+        instances[rows[cell], columns[cell]] = owners[cell] + 1
+        classes[rows[cell], columns[cell]] = winners[owners[cell]]
+    return instances
+
+
+@njit(cache=True, nogil=True)
+def _enlarged(ids: NDArray, classes: NDArray, output: NDArray, height: int, width: int) -> NDArray:
+    """Each pixel takes one of its four cells' entities: the one whose class has the best interpolated logit there."""
+    rows, columns = ids.shape
+    result = np.empty((height, width), np.uint16)
+    across = np.minimum(np.maximum((np.arange(width) + 0.5) * columns / width - 0.5, 0.0), columns - 1.001)
+    for y in range(height):
+        down = min(max((y + 0.5) * rows / height - 0.5, 0.0), rows - 1.001)
+        top = int(down)
+        for x in range(width):
+            left = int(across[x])
+            first = ids[top, left]
+            result[y, x] = first
+            if first == ids[top, left + 1] and first == ids[top + 1, left] and first == ids[top + 1, left + 1]:
+                continue
+            u, v, best = across[x] - left, down - top, -np.inf
+            for row in (top, top + 1):
+                for column in (left, left + 1):
+                    c = classes[row, column]
+                    upper = output[c, top, left] * (1 - u) + output[c, top, left + 1] * u
+                    lower = output[c, top + 1, left] * (1 - u) + output[c, top + 1, left + 1] * u
+                    score = upper * (1 - v) + lower * v - 1e-3 * (abs(row - down) + abs(column - across[x]))
+                    if score > best:
+                        best, result[y, x] = score, ids[row, column]
+    return result
+
+
+def group(output: NDArray[np.float32], width: int, height: int) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
+    """A (CHANNELS, h, w) output to an id map of the given size, and each entity's class."""
+    seen = _best_classes(output)
+    voted = seen.copy()
+    ids, classes = entities_of(voted, _instances(output, voted, SAME_INSTANCE, SMALLEST_SUPPORT))
+    return _enlarged(ids, seen, output, height, width), classes

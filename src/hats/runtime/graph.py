@@ -1,0 +1,74 @@
+"""A network as the back ends see it, and its ONNX form, which is made once and cached."""
+
+import hashlib
+import io
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hats.scene.output import whole_or_nothing
+
+if TYPE_CHECKING:
+    from torch import nn
+
+OPSET = 18  # TensorRT has computed GridSample wrongly from opset 20
+
+
+class Runner(Protocol):
+    """Runs one network. Shapes are fixed, and arrays go in and out in the order of `forward`."""
+
+    @property
+    def description(self) -> str: ...
+
+    def __call__(self, *inputs: NDArray) -> list[NDArray]: ...
+
+
+@dataclass(frozen=True)
+class Graph:
+    """`build` is called only where needed, so that a warm start on the CPU never imports torch."""
+
+    name: str
+    digest: str  # changes whenever the weights or the network's code do
+    build: Callable[[], "nn.Module"]
+    sample: Callable[[], tuple[NDArray, ...]]  # plausible inputs, to trace the network and to check an engine
+    int8: bool = False  # whether its matrix products bear 8 bits on the CPU
+    fp16: bool = False  # whether it bears 16 bits on a GPU
+
+
+def sample_picture(width: int, height: int) -> NDArray[np.uint8]:
+    """(1, height, width, 3) bytes with structure at every scale, as a photograph has."""
+    random = np.random.default_rng(0)
+    layers = [random.uniform(0, 255, (rows, 2 * rows, 3)) for rows in (3, 8, 24, 96)]
+    return np.mean([cv2.resize(layer, (width, height)) for layer in layers], axis=0).astype(np.uint8)[None]
+
+
+def digest_of(*files: Path) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def export(graph: Graph) -> bytes:
+    import torch
+
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(), torch.no_grad():
+        warnings.simplefilter("ignore")  # about shapes becoming constants, which is the intent
+        sample = tuple(torch.from_numpy(array) for array in graph.sample())
+        torch.onnx.export(graph.build().eval(), sample, buffer, opset_version=OPSET, dynamo=False)  # type: ignore[arg-type]
+    return buffer.getvalue()
+
+
+def cached(path: Path, make: Callable[[Path], object]) -> Path:
+    """`path`, written by `make` unless it is there. Two processes may race for it."""
+    if not path.exists():
+        with whole_or_nothing(path, overwrite=True) as draft:
+            make(draft)
+    return path
