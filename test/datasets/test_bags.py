@@ -147,6 +147,16 @@ def test_a_ros_1_stereo_bag_is_read_by_its_capital_field_names(tmp_path):
     assert np.allclose(depth.values, 0.1) and picture.camera.fx == 20
 
 
+def test_a_type_that_the_bag_defines_with_other_fields_is_named(tmp_path, caplog):
+    def describe(message):
+        name, kind, definition, *rest = ros._as_ros2(message)
+        return name, kind, definition.replace(b"child_frame_id", b"child"), *rest
+
+    with pytest.raises(InputError, match="no frame"):
+        positions(ros.write_mcap(tmp_path / "run.mcap", records(), describe))
+    assert "/car/odom" in caplog.messages[0] and "child_frame_id" in caplog.messages[0]
+
+
 def test_a_camera_with_its_own_clock_is_brought_to_the_boxes_and_said(tmp_path):
     pictures = [
         (T + n * STEP + 2000, "/image", ros.image(55 * 10**9 + n * STEP, "cam", GREY, "rgb8")) for n in range(24)

@@ -6,10 +6,12 @@ import time
 from contextlib import closing
 from itertools import islice
 
+import cv2
 import numpy as np
 import pytest
 import yaml
-from layouts.nuscenes import write_download
+from layouts import converters
+from layouts.nuscenes import key_frames, write_download
 
 from hats.cli.main import main
 from hats.datasets.bags.writing import write_bag
@@ -80,10 +82,10 @@ def test_a_simulated_drive_brings_its_masks_along(tmp_path):
     )
 
 
-def test_the_bag_has_what_humbles_player_asks_of_one(tmp_path):
+def test_the_bag_has_what_humbles_and_jazzys_players_ask_of_one(tmp_path):
     convert(write_download(tmp_path / "nuscenes"), tmp_path / "bag", "--jpeg")
     metadata = yaml.safe_load((tmp_path / "bag/metadata.yaml").read_text())["rosbag2_bagfile_information"]
-    assert (metadata["version"], metadata["storage_identifier"]) == (8, "sqlite3")
+    assert (metadata["version"], metadata["storage_identifier"]) == (8, "sqlite3") and metadata["custom_data"]
     qos = {
         each["topic_metadata"]["name"]: each["topic_metadata"]["offered_qos_profiles"]
         for each in metadata["topics_with_message_count"]
@@ -117,6 +119,38 @@ def test_a_late_start_still_sends_the_calibration_first(tmp_path):
     first = list(islice(messages_of(drive, start=1.0), 3))
     assert [message.topic for message in first] == ["/tf_static", "/camera/camera_info", "/camera/image"]
     assert first[0].stamp == drive.origin + 965_000_000
+
+
+@pytest.mark.parametrize("kind", ["sqlite3", "mcap", "ros1", "video"])
+def test_seeking_to_a_late_start_gives_the_same_frames_as_reading_up_to_it(tmp_path, kind, caplog):
+    root, path = (
+        write_download(tmp_path / "nuscenes"),
+        tmp_path / {"mcap": "a.mcap", "ros1": "a.bag", "video": "a.avi"}.get(kind, "a"),
+    )
+    if kind == "sqlite3":
+        convert(root, path)
+    elif kind == "video":
+        writer = cv2.VideoWriter(str(path), cv2.VideoWriter_fourcc(*"MJPG"), 5, (32, 32))
+        for grey in range(0, 250, 5):
+            writer.write(np.full((32, 32, 3), grey, np.uint8))
+        writer.release()
+    else:
+        (converters.watonomous if kind == "mcap" else converters.clynamen)(path, key_frames(root, "scene-0001"))
+    whole, late = (
+        [
+            each
+            for each in messages_of(open_drive(path), start=start)
+            if each.topic in ("/camera/image", "/tracked_objects")
+        ]
+        for start in (0, 4)
+    )
+    assert late and late == [each for each in whole if each.stamp >= whole[0].stamp + 4 * 10**9] and not caplog.messages
+
+
+def test_a_misspelt_parameter_stops_the_command(csv, tmp_path, capsys):
+    (tmp_path / "car.yaml").write_text("max_boxs: 3")
+    for more in (["--params", str(tmp_path / "car.yaml")], ["--set", "max_boxs=3"]):
+        assert convert(csv, tmp_path / "bag", *more) == 1 and "did you mean max_boxes" in capsys.readouterr().err
 
 
 def test_nothing_is_overwritten_unasked(csv, tmp_path, capsys):

@@ -2,7 +2,7 @@ import pytest
 
 from hats.scene.errors import InputError
 from hats.scene.input_settings import DriveSettings
-from hats.scene.parameters import read_parameters, read_vehicle_info, refuse_unknown, settings_of
+from hats.scene.parameters import check_names, read_parameters, read_vehicle_info, settings_of
 from hats.scene.presets import PRESETS
 from hats.scene.tracks import EgoBody
 
@@ -53,9 +53,11 @@ def test_a_bad_value_is_named_with_its_remedy(tmp_path, text, named):
 
 
 def test_a_misspelt_name_is_refused_with_the_right_one():
-    refuse_unknown(["ego_length", "use_sim_time"], vars(WANTED), "car.yaml")
+    heard = []
+    check_names(["ego_length", "use_sim_time", "lidar_port"], vars(WANTED), "car.yaml", heard.append)
+    assert heard == ["car.yaml: HATS has no parameter lidar_port"]
     with pytest.raises(InputError, match="no parameter ego_lenght; did you mean ego_length"):
-        refuse_unknown(["ego_lenght"], vars(WANTED), "car.yaml")
+        check_names(["ego_lenght"], vars(WANTED), "car.yaml", heard.append)
 
 
 def test_autowares_vehicle_info_puts_the_bumper_ahead_of_the_rear_axle(tmp_path):

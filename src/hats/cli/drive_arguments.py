@@ -2,13 +2,14 @@
 
 import argparse
 import sys
+from collections.abc import Callable, Collection
 from typing import Any
 
 from hats.datasets.drive import Drive
 from hats.datasets.opening import open_drive
 from hats.scene.errors import InputError
 from hats.scene.input_settings import DriveSettings
-from hats.scene.parameters import S, plain_name, read_parameters, read_vehicle_info, settings_of
+from hats.scene.parameters import S, check_names, plain_name, read_parameters, read_vehicle_info, settings_of
 
 
 def add_drive_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,15 +38,34 @@ def add_parameter_arguments(parser: argparse.ArgumentParser) -> None:
 
 def parameters_from(arguments: argparse.Namespace) -> dict[str, Any]:
     """`--set` wins over `--vehicle-info`, and that over `--params`."""
-    values = read_parameters(arguments.params) if arguments.params else {}
-    if arguments.vehicle_info:
-        values |= read_vehicle_info(arguments.vehicle_info)
-    for assignment in arguments.set:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set takes NAME=VALUE, not {assignment!r}")
-        values[plain_name(name.removesuffix(":"))] = value
-    return values
+    if not hasattr(arguments, "parameters"):  # read once, so that each warning comes once and a pipe will do
+        values = read_parameters(arguments.params) if arguments.params else {}
+        _check(values, arguments.params, _say)
+        if arguments.vehicle_info:
+            values |= read_vehicle_info(arguments.vehicle_info)
+        for assignment in arguments.set:
+            name, equals, value = assignment.partition("=")
+            if not equals:
+                raise InputError(f"--set takes NAME=VALUE, not {assignment!r}")
+            values[name := plain_name(name.removesuffix(":"))] = value
+            _check([name], "--set", _refuse)
+        arguments.parameters = values
+    return dict(arguments.parameters)
+
+
+def _check(names: Collection[str], source: str, warn: Callable[[str], None]) -> None:
+    if names:
+        from hats.ros.parameters import parameter_names  # imports every branch's settings
+
+        check_names(names, parameter_names(), source, warn)
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def _refuse(text: str) -> None:
+    raise InputError(text)
 
 
 def settings_from(arguments: argparse.Namespace, kind: type[S]) -> S:
@@ -56,5 +76,5 @@ def drive_from(arguments: argparse.Namespace) -> Drive:
     """Opens the drive, and prints its notes on stderr."""
     drive = open_drive(arguments.path, arguments.scene, settings_from(arguments, DriveSettings))
     for note in drive.notes:
-        print(note, file=sys.stderr)
+        _say(note)
     return drive

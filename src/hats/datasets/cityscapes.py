@@ -154,8 +154,8 @@ class CityscapesDrive(FileDrive):
             if lacking := sum(kind not in frame.files for frame in frames):
                 self.notes += (f"{lacking} of {len(frames)} frames have no {kind} file, so {instead} is assumed",)
 
-    def readings(self, *, camera: bool = True, masks: bool = False) -> Iterator[Reading]:
-        for frame in self.frames if camera else ():
+    def readings(self, *, camera: bool = True, masks: bool = False, since: float = -math.inf) -> Iterator[Reading]:
+        for frame in (frame for frame in self.frames if camera and frame.stamp >= since):
             try:
                 picture = frame.picture()
             except InputError as error:

@@ -1,5 +1,6 @@
 """Photos and dashcam video. They bring no calibration, so the camera is the one that the parameters describe."""
 
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,9 +42,11 @@ class Photos(_Footage):
         super().__init__(path, settings)
         self._files = in_number_order(files)
 
-    def readings(self, *, camera: bool = True, masks: bool = False) -> Iterator[Picture]:
+    def readings(self, *, camera: bool = True, masks: bool = False, since: float = -math.inf) -> Iterator[Picture]:
         names: set[str] = set()
         for number, file in enumerate(self._files if camera else ()):
+            if number * CUT_STEP < since:
+                continue
             try:
                 rgb = read_rgb(file, self._settings)
             except InputError as error:
@@ -54,7 +57,7 @@ class Photos(_Footage):
             name = file.name if file.stem in names else file.stem  # a.jpg and a.png must not share their outputs
             names.add(name)
             yield Picture(number * CUT_STEP, rgb, self._settings.camera(*rgb.shape[1::-1]), name)
-        if camera and not names:
+        if camera and not names and since <= 0:
             raise InputError(f"no image in {self._files[0].parent} can be read")
 
 
@@ -73,13 +76,15 @@ class Video(_Footage):
         video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         return video
 
-    def readings(self, *, camera: bool = True, masks: bool = False) -> Iterator[Picture]:
+    def readings(self, *, camera: bool = True, masks: bool = False, since: float = -math.inf) -> Iterator[Picture]:
         if not camera:
             return
         video = self._open()
         rate, stated = video.get(cv2.CAP_PROP_FPS), video.get(cv2.CAP_PROP_FRAME_COUNT)
         step = round(NANOSECONDS / (rate if 0.01 < rate <= 1000 else 30))
         stamp, number, failures = -step, 0, 0
+        if since > 0 and video.set(cv2.CAP_PROP_POS_MSEC, since / 1e6):
+            number = int(video.get(cv2.CAP_PROP_POS_FRAMES))
         try:
             while failures < _LONGEST_DAMAGE:
                 decoded, bgr = video.read()

@@ -1,6 +1,7 @@
 """nuScenes scenes as drives: key frames' boxes, and the front camera and lidar, sweeps included, where they exist."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -80,10 +81,10 @@ class NuScenesDrive(FileDrive):
         if self.location.startswith("singapore"):
             self.notes += (f"{self.name} is in Singapore, where traffic keeps left: see left_hand_traffic",)
 
-    def readings(self, *, camera: bool = True, masks: bool = False) -> Iterator[Reading]:
+    def readings(self, *, camera: bool = True, masks: bool = False, since: float = -math.inf) -> Iterator[Reading]:
         streams: list[Iterator[Reading]] = [self._tracks()] if self.has_tracks else []
         if camera and self.has_camera:
-            streams += [self._points(), self._pictures()]
+            streams += [self._points(), self._pictures(since)]
         return heapq.merge(*streams, key=lambda reading: reading.stamp)
 
     def _tracks(self) -> Iterator[Tracks]:
@@ -105,13 +106,14 @@ class NuScenesDrive(FileDrive):
         row, sensor = shot
         if len(sensor.camera_intrinsic) != 3 or min(row.width, row.height) < 1:
             raise InputError(f"{self.name}: {_CAMERA} has no intrinsics or no image size in the tables")
+        self._settings.refuse_large(row.width, row.height)
         (fx, _, cx), (_, fy, cy), _ = sensor.camera_intrinsic
         return Camera(row.width, row.height, fx, fy, cx, cy, _pose(sensor))
 
-    def _pictures(self) -> Iterator[Picture]:
+    def _pictures(self, since: float) -> Iterator[Picture]:
         from hats.scene.image_files import read_rgb
 
-        for shot in self._images:
+        for shot in (shot for shot in self._images if shot[0].timestamp * 1000 >= since):
             path = self._scene.root / shot[0].filename
             try:
                 rgb = read_rgb(path, self._settings)

@@ -1,6 +1,7 @@
 """What the readers of files share."""
 
 import logging
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -28,7 +29,8 @@ class FileDrive(ABC):
     notes: tuple[str, ...] = ()
 
     @abstractmethod
-    def readings(self, *, camera: bool = True, masks: bool = False) -> Iterator[Reading]: ...
+    def readings(self, *, camera: bool = True, masks: bool = False, since: float = -math.inf) -> Iterator[Reading]:
+        """Whatever is stamped before `since` may be passed over, undecoded."""
 
     def events(self, *, camera: bool = True, masks: bool = False) -> Iterator[Event]:
         for reading in self.readings(camera=camera, masks=masks):

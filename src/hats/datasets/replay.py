@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,18 +52,24 @@ def messages_of(
 
     `start` skips that many seconds from the first reading. By default, only a drive's own masks are sent.
     """
-    read = drive.readings if isinstance(drive, FileDrive) else drive.events
+    masks = has_own_masks(drive) if masks is None else masks
+    readings = (drive.readings if isinstance(drive, FileDrive) else drive.events)(camera=camera, masks=masks)
+    if (first := next(readings, None)) is None:
+        return
+    since = first.stamp + round(start * NANOSECONDS)
+    if start > 0 and isinstance(drive, FileDrive):
+        readings = drive.readings(camera=camera, masks=masks, since=since)
+    else:
+        readings = chain([first], readings)
     translator = _Translator(drive.body, jpeg)
-    shift, first, sent, rewound = time_shift(drive), None, 0, 0
-    for reading in read(camera=camera, masks=has_own_masks(drive) if masks is None else masks):
-        if first is None:
-            shift += _EARLIEST - reading.stamp - shift if reading.stamp + shift <= 0 else 0
-            first = reading.stamp + shift
+    shift = time_shift(drive) if first.stamp + time_shift(drive) > 0 else _EARLIEST - first.stamp
+    sent, rewound = 0, 0
+    for reading in readings:
         stamp = reading.stamp + shift
         if stamp + rewound < sent - LONGEST_GAP:  # the recording's own time jumps back
             rewound = sent - stamp + NANOSECONDS // 10
         sent = max(sent, stamp + rewound)
-        if sent - first >= start * NANOSECONDS:
+        if sent >= since + shift:
             for topic, message in translator.messages(reading, stamp):
                 data = typestore().serialize_cdr(message, message.__msgtype__)
                 yield Message(sent, topic, message.__msgtype__, bytes(data))

@@ -1,5 +1,6 @@
 """A drive from a CSV of tracked boxes, with a row for the ego vehicle in every frame."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -118,7 +119,7 @@ class CsvDrive(FileDrive):
                 unfinished.append(rows.only(slice(start, end)))
         yield _joined(unfinished)
 
-    def readings(self, *, camera: bool = True, masks: bool = False) -> Iterator[Tracks]:
+    def readings(self, *, camera: bool = True, masks: bool = False, since: float = -math.inf) -> Iterator[Tracks]:
         for rows in self._frames():
             try:
                 if rows.ids[0] != EGO:

@@ -8,6 +8,8 @@ from hats.scene.errors import InputError
 from hats.scene.settings import Settings, setting
 from hats.scene.tracks import EgoBody
 
+_LONGEST_SIDE = 32_000  # pixels; about where OpenCV stops
+
 
 @dataclass(frozen=True)
 class Frames(Settings):
@@ -33,6 +35,8 @@ class CameraInput(Frames, CameraGuess):
     )  # fmt: skip
 
     def refuse_large(self, width: int, height: int) -> None:
+        if max(width, height) > _LONGEST_SIDE:
+            raise InputError(f"an image of {width}×{height} is over the limit of {_LONGEST_SIDE} pixels a side")
         if width * height > self.max_megapixels * 1e6:
             raise InputError(
                 f"an image of {width}×{height} is over the limit of {self.max_megapixels:g} max_megapixels"

@@ -3,7 +3,7 @@
 import difflib
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -78,13 +78,13 @@ def _text(node: yaml.Node, path: Path | str) -> str:
     return node.value
 
 
-def refuse_unknown(names: Iterable[str], known: Collection[str], source: str) -> None:
-    """A misspelt parameter would leave its default in force without a word."""
+def check_names(names: Iterable[str], known: Collection[str], source: str, warn: Callable[[str], None]) -> None:
+    """Refuses a misspelt name, which would leave a default in force. Any other may be meant for another node."""
     for name in names:
         if name not in known and name != "use_sim_time":
-            close = difflib.get_close_matches(name, known, 3)
-            advice = f"did you mean {' or '.join(close)}?" if close else "config/ has a file that lists them all"
-            raise InputError(f"{source}: there is no parameter {name}; {advice}")
+            if meant := difflib.get_close_matches(name, known, 1, cutoff=0.85):
+                raise InputError(f"{source}: there is no parameter {name}; did you mean {meant[0]}?")
+            warn(f"{source}: HATS has no parameter {name}")
 
 
 def settings_of(kind: type[S], values: Mapping[str, Any]) -> S:

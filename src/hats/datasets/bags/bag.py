@@ -18,6 +18,9 @@ from hats.messages.inputs.serialization import decode, typestore
 from hats.messages.inputs.topics import TF
 from hats.scene.errors import InputError
 
+UNREADABLE = (InputError, AttributeError, TypeError)
+"""How reading a message can fail: a bag may define a well-known type with other fields."""
+
 _CONTAINERS: dict[str, Callable[[Path], Storage]] = {".db3": Sqlite, ".mcap": Mcap, ".bag": Ros1}
 _REPAIRS = {".db3": "sqlite3's .recover", ".mcap": "mcap recover", ".bag": "rosbag reindex"}
 _ZSTD = b"\x28\xb5\x2f\xfd"
@@ -79,11 +82,11 @@ class Bag:
             zstandard.ZstdDecompressor().copy_stream(source, target)
         return plain
 
-    def records(self, topics: Collection[str]) -> Iterator[Record]:
+    def records(self, topics: Collection[str], since: int | None = None) -> Iterator[Record]:
         for file, storage in self._files.items():
             own = {channel.topic for channel in storage.channels if channel.count and _rooted(channel.topic) in topics}
             try:
-                for topic, stamp, data in storage.records(own) if own else ():
+                for topic, stamp, data in storage.records(own, since) if own else ():
                     if data[:4] == _ZSTD and self.channels[_rooted(topic)].encoding == "cdr":
                         data = zstandard.ZstdDecompressor().stream_reader(data).read(_LARGEST_MESSAGE)
                     yield _rooted(topic), stamp, data

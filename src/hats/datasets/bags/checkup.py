@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import yaml
 
@@ -11,18 +10,13 @@ from hats.datasets.bags.drive import BagDrive
 from hats.datasets.opening import is_bag
 from hats.scene.camera import Picture
 from hats.scene.errors import InputError
+from hats.scene.finding import Finding
 from hats.scene.input_settings import DriveSettings
 from hats.scene.tracks import Tracks
 
 _TRIAL = 5.0  # s
 _NEWEST_FOR_HUMBLE = 8  # metadata version
 _PLAY = "replay it with `hats play` or bag:=, which read it as it is"
-
-
-class Finding(NamedTuple):
-    level: str  # ok, warning or error
-    text: str
-    remedy: str = ""
 
 
 def check_bag(path: Path | str, settings: DriveSettings | None = None) -> list[Finding]:

@@ -5,23 +5,25 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import Any
 
-from hats.datasets.bags.bag import Bag
+from hats.datasets.bags.bag import UNREADABLE, Bag
 from hats.datasets.bags.survey import first_messages, survey
 from hats.datasets.readings import FileDrive, Reading, warning_once
-from hats.messages.inputs.boxes import boxes_of
+from hats.messages.inputs.boxes import Boxes, boxes_of
 from hats.messages.inputs.camera_assembler import DepthAssembler
 from hats.messages.inputs.depth import refuse_empty
 from hats.messages.inputs.ego_motion import EgoMotion
-from hats.messages.inputs.serialization import stamp_of
+from hats.messages.inputs.serialization import frame_of, stamp_of
+from hats.messages.inputs.topics import DETECTIONS
 from hats.messages.inputs.tracks_assembler import LONGEST_WAIT, TracksAssembler
 from hats.scene.errors import InputError
 from hats.scene.input_settings import DriveSettings
 from hats.scene.parameters import settings_of
 from hats.scene.tracks import EGO, NANOSECONDS, EgoBody
+from hats.scene.transforms import LONGEST_GAP
 
 _ORDER = ("tf_static", "camera_info", "tracks", "depth", "masks", "image")  # at one stamp
 _CAMERA_ROLES = ("camera_info", "depth", "masks", "image")
@@ -60,7 +62,7 @@ class BagDrive(FileDrive):
         start = None
         for received, message in first_messages(self.bag, topic):
             start = received if start is None else start
-            with suppress(InputError):  # said when the message is read
+            with suppress(*UNREADABLE):  # said when the message is read
                 if stamp := self._look_at_boxes(message) if role == "tracks" else stamp_of(message.header):
                     return start, stamp - (received - start)
         if start is not None:
@@ -115,13 +117,15 @@ class BagDrive(FileDrive):
 
     def _camera_is_mounted(self) -> bool:
         motion = self.survey.motion
-        topic = self.topics.get("camera_info", self.topics["image"])
-        frames = [message.header.frame_id.lstrip("/") for _, message in first_messages(self.bag, topic, 1)]
-        return any(
-            frame != motion.base and motion.transforms.mounting(motion.base, frame) is not None for frame in frames
-        )
+        for _, message in first_messages(self.bag, self.topics.get("camera_info", self.topics["image"]), 1):
+            with suppress(*UNREADABLE):
+                frame = frame_of(message.header)
+                return frame != motion.base and motion.transforms.mounting(motion.base, frame) is not None
+        return False
 
-    def readings(self, *, camera: bool = True, masks: bool = False, seconds: float = math.inf) -> Iterator[Reading]:
+    def readings(
+        self, *, camera: bool = True, masks: bool = False, since: float = -math.inf, seconds: float = math.inf
+    ) -> Iterator[Reading]:
         """`seconds` stops that long after the boxes and the camera have both begun."""
         unwanted = () if camera and masks else ("masks",) if camera else _CAMERA_ROLES
         roles = {topic: role for role, topic in self.topics.items() if role not in unwanted}
@@ -132,12 +136,12 @@ class BagDrive(FileDrive):
             for _, message in reversed(
                 list(first_messages(self.bag, self.topics[role], 100 if role == "tf_static" else 1))
             ):
-                with suppress(InputError):
+                with suppress(*UNREADABLE):
                     sensors.observe(role, self.bag.types[self.topics[role]], message)
 
         known: tuple[int, Any] = (0, None)  # the newest masks, and their stamp
         produced = False
-        for role, received, message in self._in_order(roles, motion):
+        for role, received, message in self._in_order(roles, motion, since):
             if received - self._begun > seconds * NANOSECONDS:
                 break
             topic = self.topics[role]
@@ -146,7 +150,7 @@ class BagDrive(FileDrive):
             made: list[Reading] = []
             try:
                 if role == "tracks":
-                    made += [*tracker.observe(role, kind, message, now), *tracker.flush()]
+                    made += [*tracker.observe_boxes(message, now), *tracker.flush()]
                 elif role == "depth":
                     reading = sensors.reading(kind, message, topic, now)
                     refuse_empty(reading.inverse_depth())
@@ -166,35 +170,42 @@ class BagDrive(FileDrive):
                     made.append(picture)
                 else:
                     sensors.observe(role, kind, message)
-            except InputError as problem:
+            except UNREADABLE as problem:
                 self._warn(f"{topic}: {problem}")
             produced |= bool(made)
             yield from made
-        if not produced and (camera or self.has_tracks):
+        if not produced and since < self.origin and (camera or self.has_tracks):
             raise InputError(f"no frame of {self.bag.path} could be used")
 
-    def _in_order(self, roles: dict[str, str], motion: EgoMotion) -> Iterator[tuple[str, int, Any]]:
+    def _boxes(self, data: bytes) -> Boxes:
+        topic = self.topics["tracks"]
+        has_fast_path = self.bag.types[topic] == DETECTIONS and self.bag.channels[topic].encoding == "cdr"
+        return boxes_of(self.bag.types[topic], data if has_fast_path else self.bag.decode(topic, data))
+
+    def _in_order(self, roles: dict[str, str], motion: EgoMotion, since: float) -> Iterator[tuple[str, int, Any]]:
         """In order of their stamps, which a recorder does not keep. Poses go to `motion` ahead of their time."""
         waiting: list[tuple[int, int, int, str, int, Any]] = []
         arrivals = count()
-        for topic, received, data in self.bag.records(roles):
+        seek = max(0, int(since) + self._lag - LONGEST_GAP) if since > self.origin else None  # with a run-up for poses
+        static = [topic for topic, role in roles.items() if role == "tf_static" and seek]
+        earlier = takewhile(lambda record: record[1] < (seek or 0), self.bag.records(static))
+        for topic, received, data in chain(earlier, self.bag.records(roles, seek)):
             while waiting and waiting[0][0] < received - LONGEST_WAIT:
                 yield heapq.heappop(waiting)[3:]
             role = roles[topic]
             try:
-                message = self.bag.decode(topic, data)
+                message = self._boxes(data) if role == "tracks" else self.bag.decode(topic, data)
                 if role in ("odom", "tf"):
                     motion.observe(role, message)
                     continue
-            except InputError as problem:
+                stamp = message.stamp if role == "tracks" else 0 if role == "tf_static" else stamp_of(message.header)
+            except UNREADABLE as problem:
                 self._warn(f"{topic}: {problem}")
                 continue
-            due = (
-                stamp_of(message.header) + self._lag + self.clock_errors.get(role, 0)
-                if hasattr(message, "header")
-                else 0
-            )
+            due = stamp + self._lag + self.clock_errors.get(role, 0)
             due = due if abs(due - received) < LONGEST_WAIT else received
+            if role in ("tracks", "depth", "masks", "image") and due < since + self._lag - LONGEST_WAIT:
+                continue
             heapq.heappush(waiting, (due, _ORDER.index(role), next(arrivals), role, received, message))
         while waiting:
             yield heapq.heappop(waiting)[3:]

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
+from weakref import finalize
 
 Record = tuple[str, int, bytes]
 """A topic, the time of recording in nanoseconds, and a serialized message."""
@@ -25,8 +26,8 @@ class Storage(Protocol):
     channels: list[Channel]
     cut_short: bool
 
-    def records(self, topics: Collection[str]) -> Iterator[Record]:
-        """In order of time."""
+    def records(self, topics: Collection[str], since: int | None) -> Iterator[Record]:
+        """In order of time. Those before `since` may be left out."""
         ...
 
 
@@ -52,12 +53,12 @@ class Sqlite:
             for number, name, kind, encoding in rows
         ]
 
-    def records(self, topics: Collection[str]) -> Iterator[Record]:
+    def records(self, topics: Collection[str], since: int | None) -> Iterator[Record]:
         numbers = [number for number, name in self._topics.items() if name in topics]
         wanted = ",".join("?" * len(numbers))
-        query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({wanted}) ORDER BY timestamp"
+        query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({wanted}) AND timestamp >= ?"
         with closing(sqlite3.connect(self._uri, uri=True, check_same_thread=False)) as database:
-            for number, stamp, data in database.execute(query, numbers):
+            for number, stamp, data in database.execute(f"{query} ORDER BY timestamp", [*numbers, since or 0]):
                 yield self._topics[number], int(stamp), bytes(data)
 
 
@@ -104,12 +105,15 @@ class Mcap:
             except Exception:
                 self.cut_short = True
 
-    def records(self, topics: Collection[str]) -> Iterator[Record]:
+    def records(self, topics: Collection[str], since: int | None) -> Iterator[Record]:
         from mcap.reader import SeekingReader
 
         with self._path.open("rb") as file:
             reader = SeekingReader(file, record_size_limit=self._limit)
-            for _, channel, message in reader.iter_messages(topics) if self._indexed else self._from_the_start(topics):
+            messages = (
+                reader.iter_messages(topics, starting_at=since) if self._indexed else self._from_the_start(topics)
+            )
+            for _, channel, message in messages:
                 yield channel.topic, message.log_time, bytes(message.data)
 
 
@@ -117,8 +121,6 @@ class Ros1:
     cut_short = False
 
     def __init__(self, path: Path) -> None:
-        from weakref import finalize
-
         from rosbags.rosbag1 import Reader
 
         self._reader = Reader(path)
@@ -129,7 +131,7 @@ class Ros1:
             for each in self._reader.connections
         ]
 
-    def records(self, topics: Collection[str]) -> Iterator[Record]:
+    def records(self, topics: Collection[str], since: int | None) -> Iterator[Record]:
         if connections := [each for each in self._reader.connections if each.topic in topics]:
-            for connection, stamp, data in self._reader.messages(connections):
+            for connection, stamp, data in self._reader.messages(connections, since):
                 yield connection.topic, stamp, data

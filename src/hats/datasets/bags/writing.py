@@ -39,7 +39,7 @@ def write_bag(messages: Iterable[Message], path: Path, overwrite: bool = False) 
         if set("?#%") & set(str(draft)):
             raise InputError(f"{path}: a bag's path cannot contain ?, # or %")
         with Writer(draft, version=8) as writer:
-            writer.set_custom_data("written_by", "hats convert")
+            writer.set_custom_data("written_by", "hats convert")  # Jazzy reads custom_data as a map, never as null
             for message in messages:
                 if message.topic not in connections:
                     connections[message.topic] = writer.add_connection(

@@ -84,7 +84,9 @@ class Calibration:
 
     def observe(self, info: Any) -> None:
         self._frame = frame_of(info.header)
-        self._lens = _lens(info)
+        lens = _lens(info)
+        self._settings.refuse_large(*lens.size)
+        self._lens = lens
 
     @property
     def size(self) -> tuple[int, int] | None:

@@ -40,7 +40,9 @@ class TracksAssembler:
         if role != "tracks":
             self.motion.observe(role, decoded(type_name, message))
             return self._completed(patient=True)
-        boxes = boxes_of(type_name, message)
+        return self.observe_boxes(boxes_of(type_name, message), received)
+
+    def observe_boxes(self, boxes: Boxes, received: int = 0) -> list[Tracks]:
         if boxes.ids and not any(boxes.ids):
             raise InputError("the boxes have no ids: they must come from a tracker, not from a detector")
         if boxes.ids and not boxes.frame:
