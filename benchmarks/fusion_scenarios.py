@@ -38,9 +38,8 @@ def outcome(name: str, seed: int, noise: float) -> tuple[bool, bool]:
 
 
 def main() -> None:
-    print(
-        f"| runs with a missed / false alert | {' | '.join(f'noise {noise} m' for noise in NOISES)} |\n|---|---|---|---|"
-    )
+    print("| runs with a missed / false alert", *(f"noise {noise} m" for noise in NOISES), sep=" | ", end=" |\n")
+    print("|---|---|---|---|")
     for name in NAMES:
         # The thresholds were chosen on seeds under 20.
         totals = (np.sum([outcome(name, seed, noise) for seed in range(100, 120)], axis=0) for noise in NOISES)

@@ -70,8 +70,9 @@ class _Placing:
 
 
 def _lenient(around: Surroundings, placing: _Placing) -> Surroundings:
-    """The vehicles without the offset, drift and turning that noise could explain. Followers brake gently."""
-    yaw_rates = _shrunk(around.yaw_rates, TURN_PER_NOISE * around.noise)
+    """The vehicles less the offset, drift and turning that noise can feign. Followers brake, and go straight."""
+    follows = placing.is_behind & (placing.gap > 0)
+    yaw_rates = _shrunk(around.yaw_rates, TURN_PER_NOISE * around.noise) * ~follows
     keeps_lane = ~placing.is_person & (np.abs(placing.angle - 90) > 70) & (np.abs(yaw_rates) < 0.1)
     outwards = 1j * placing.tangents * np.sign(placing.left) * keeps_lane
     drift = placing.inwards.clip(0, DRIFT_PER_NOISE * around.noise)
@@ -81,7 +82,7 @@ def _lenient(around: Surroundings, placing: _Placing) -> Surroundings:
         centres=around.centres + outwards * around.noise,
         velocities=around.velocities + outwards * drift,
         yaw_rates=0.8 * yaw_rates,
-        accelerations=np.where(placing.is_behind & (placing.gap > 0), gently, around.accelerations),
+        accelerations=np.where(follows, gently, around.accelerations),
     )
 
 
