@@ -116,15 +116,13 @@ def frames_in(root: Path | str, split: str | None = None, settings: DepthInput |
     top = _download_root(path)
     files: dict[str, dict[str, Path]] = {}
     folders = [top, *(child for child in sorted(top.iterdir()) if child.is_symlink())] if top.is_dir() else []
-    for file in sorted(file for folder in folders for file in folder.rglob("*_*_*_*.*")) or [path]:
+    found = sorted(file for folder in folders for file in folder.rglob("*_*_*_*.*")) or [path]
+    # Some copies keep label maps under their photos' own names, so those come last.
+    for file in sorted(found, key=lambda file: bool(_NOT_PHOTOS.search("/".join(file.parts[len(top.parts) : -1])))):
         if not (match := _FILE.fullmatch(file.name)) or file.name.startswith("."):
             continue
-        if match[2] == "leftImg8bit":
-            within = file.parts[len(top.parts) : -1]
-            if not file.is_relative_to(path) or (within and _NOT_PHOTOS.search(within[0])):
-                continue
-            if split is not None and split not in file.parts[-3:-1]:
-                continue
+        if match[2] == "leftImg8bit" and not (file.is_relative_to(path) and split in (None, *file.parts[-3:-1])):
+            continue
         files.setdefault(match[1], {}).setdefault(match[2], file)
     # A sequence's frames share the calibration of its one annotated frame.
     cameras = {name[:-7]: kinds["camera"] for name, kinds in sorted(files.items()) if "camera" in kinds}

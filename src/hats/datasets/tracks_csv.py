@@ -79,7 +79,11 @@ class CsvDrive(FileDrive):
             yaws = np.abs(rows.boxes[:, YAW])
             if ((yaws > _WIDEST_TURN) & (yaws <= 360)).any() and not self._table.units["yaw"]:
                 raise InputError(f"{path}: yaw looks like degrees; head it `yaw (deg)`, or `yaw (rad)` if it is not")
-            for box in rows.boxes[rows.ids == EGO][:1]:
+            is_ego = rows.ids == EGO
+            served = np.isin(rows.stamps[~is_ego], rows.stamps[is_ego])
+            if self._in_order and len(served) > 1 and is_ego.sum() > 1 and served.mean() < 0.1:
+                raise InputError(f"{path}: the ego's rows have other times than the boxes; a frame's rows share one t")
+            for box in rows.boxes[is_ego][:1]:
                 sizes = zip(("ego_length", "ego_width", "ego_height"), box[3:YAW].tolist(), strict=True)
                 try:
                     return replace(settings_of(EgoBody, vars(settings)), **{k: size for k, size in sizes if size > 0})

@@ -190,6 +190,19 @@ def test_depth_that_is_almost_all_invalid_is_an_error(message):
         Rig({}).metres(message)
 
 
+def test_depth_from_another_imager_is_refused():
+    rig = Rig({})
+    rig.tell("tf_static", ros.tf(ros.link(0, "cam", "infrared", (0.015, 0, 0))))
+    with pytest.raises(InputError, match="registered"):
+        rig.metres(ros.image(T, "infrared", with_holes(10, 0), "32FC1"))
+
+
+def test_half_a_jpeg_is_not_taken_for_a_picture():
+    data = cv2.imencode(".jpg", np.random.default_rng(0).integers(0, 255, RGB.shape, np.uint8))[1]
+    with pytest.raises(InputError, match="damaged"):
+        Rig().picture(compressed("jpeg", data[: len(data) // 2]))
+
+
 def test_a_lidar_is_projected_through_both_transforms():
     points = [(7, x, 11, z) for x in np.linspace(-3, 3, 20) for z in np.linspace(-1, 1, 5)] + [(0, np.nan, 0, 0)]
     cloud, rig = ros.cloud(T, "lidar", points, ("intensity", "x", "y", "z")), Rig({})

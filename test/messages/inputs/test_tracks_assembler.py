@@ -155,6 +155,17 @@ def test_an_empty_marker_array_is_an_empty_road_at_the_time_it_came():
     assert (tracks.stamp, tracks.ids) == (T, ("ego",))
 
 
+def test_markers_that_are_cleared_and_drawn_again_are_no_empty_road():
+    rig, frames = Rig(), []
+    for number, has_car in enumerate([True, False, True]):
+        stamp = T + number * STEP
+        rig.send("odom", ros.odometry(stamp, (1 + number, 0, 0)))
+        car = {"header": ros.header(stamp, "map"), "type": 1, "text": "car", "scale": ros.xyz((4, 2, 1))}
+        for markers in [[{"action": 3}], [car]][: 1 + has_car]:
+            frames += rig.send("tracks", ros.make("visualization_msgs/MarkerArray", markers=markers), stamp)
+    assert [(tracks.stamp, len(tracks.ids)) for tracks in frames] == [(T, 2), (T + STEP, 1), (T + 2 * STEP, 2)]
+
+
 def same(first, second):
     assert (first.stamp, first.frame, first.ids, first.labels) == (
         second.stamp,

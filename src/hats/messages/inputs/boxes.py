@@ -39,6 +39,7 @@ class Boxes:
     ids: list[str]
     labels: list[str]
     rows: NDArray[np.float64]  # (N, 10): centre, quaternion and size
+    only_clears: bool = False  # deletes markers, perhaps to make way for those of the next message
 
 
 def boxes_of(type_name: str, message: Any) -> Boxes:
@@ -167,7 +168,8 @@ def _from_markers(message: Any) -> Boxes:
     """A marker's class is in its text, a text marker of the same id, its namespace, or else its colour."""
     solids = solid_markers(message)
     if not solids:
-        return Boxes(max((stamp_of(marker.header) for marker in message.markers), default=0), "", [], [], _rows([]))
+        stamp = max((stamp_of(marker.header) for marker in message.markers), default=0)
+        return Boxes(stamp, "", [], [], _rows([]), any(marker.action != _ADD for marker in message.markers))
     if len({frame_of(marker.header) for marker in solids}) > 1:
         raise InputError("the markers of one message are in different frames")
     captions = {marker.id: marker.text for marker in message.markers if marker.type == _TEXT_MARKER}

@@ -93,6 +93,11 @@ class Calibration:
         """The image's width and height, as `CameraInfo` states them."""
         return self._lens.size if self._lens and min(self._lens.size) else None
 
+    def is_elsewhere(self, frame: str) -> bool:
+        """Whether TF puts a frame in another place than the camera, as it does a second imager's."""
+        own, other = (self._motion.transforms.mounting(self._motion.base, each) for each in (self._frame, frame))
+        return own is not None and other is not None and np.abs(own[:3, 3] - other[:3, 3]).max() > 0.005
+
     def camera(self, width: int, height: int, frame: str = "") -> Camera:
         """The model of the undistorted image. Whatever `CameraInfo` and TF leave out comes from the parameters."""
         frame = self._frame or frame

@@ -80,6 +80,8 @@ class DepthAssembler(CameraAssembler):
                 raise InputError(
                     f"the {width}×{height} depth image is not registered to the camera's {size[0]}×{size[1]}"
                 )
+            if (frame := frame_of(message.header)) != self.motion.base and self.calibration.is_elsewhere(frame):
+                raise InputError(f"the depth image is seen from {frame}, not from the camera; send a registered one")
             return Distances(stamp, metres_of(values, self._warn))
         if size is None:
             self._warn("a disparity image has come with no CameraInfo, so its focal length follows from camera_fov")

@@ -20,6 +20,7 @@ from hats.scene.transforms import LONGEST_GAP, LONGEST_REACH
 LONGEST_WAIT = 6 * NANOSECONDS // 10
 """How long, by the boxes' own stamps, they wait for odometry. Some converters send it in bursts at 2 Hz."""
 _MOST_WAITING = 64
+_AT_ONCE = NANOSECONDS // 50
 
 
 class TracksAssembler:
@@ -30,6 +31,7 @@ class TracksAssembler:
         self._settings, self._warn = settings, warn
         self._intake = BoxIntake(settings, warn)
         self._waiting: deque[Boxes] = deque()
+        self._cleared: Boxes | None = None
         self._frame = ""
 
     def observe(self, role: str, type_name: str, message: Any, received: int = 0) -> list[Tracks]:
@@ -48,9 +50,13 @@ class TracksAssembler:
         if boxes.ids and not boxes.frame:
             raise InputError("the boxes have no frame_id")
         self._frame = boxes.frame or self._frame
-        self._waiting.append(
-            replace(boxes, stamp=boxes.stamp or self._now(received), frame=self._frame or self.motion.base)
-        )
+        boxes = replace(boxes, stamp=boxes.stamp or self._now(received), frame=self._frame or self.motion.base)
+        # Clearing the markers means an empty road only if new ones do not follow at once.
+        if self._cleared and not (boxes.ids and boxes.stamp - self._cleared.stamp < _AT_ONCE):
+            self._waiting.append(self._cleared)
+        self._cleared = boxes if boxes.only_clears else None
+        if not boxes.only_clears:
+            self._waiting.append(boxes)
         return self._completed(patient=True)
 
     def flush(self) -> list[Tracks]:
