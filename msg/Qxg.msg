@@ -10,3 +10,4 @@ float64[] yaw_rates      # rad/s, positive to the left
 float64[] ages           # s for which the motion has been observed; at 0 it is unknown
 string[] calculi
 uint8[] relations        # [calculus][a][b] describes b in a's own frame
+float64 noise            # m: the tracker's usual error in position, on each axis; 0 until it has been measured

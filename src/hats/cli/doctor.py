@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from hats.cli.drive_arguments import add_parameter_arguments, parameters_from
-from hats.datasets.bags.checkup import Finding, check_bag
 from hats.ros.installation import check_installation, has_ros
 from hats.scene.errors import InputError
+from hats.scene.finding import Finding
 from hats.scene.input_settings import DriveSettings
 from hats.scene.parameters import settings_of
 
@@ -23,6 +23,8 @@ def _findings(arguments: argparse.Namespace) -> Iterator[Finding]:
     parameters = parameters_from(arguments)
     settings = settings_of(DriveSettings, parameters)
     if arguments.bag:
+        from hats.datasets.bags.checkup import check_bag
+
         yield from check_bag(arguments.bag, settings)
         return
     if arguments.only != "live":

@@ -19,7 +19,7 @@ def qxg_message(frame: QxgFrame, types: Any) -> Any:
     message.classes, message.relations = flat(frame.tracks.classes, np.uint8), flat(frame.relations, np.uint8)
     message.boxes, message.velocities = flat(frame.tracks.boxes), flat(frame.velocities)
     message.accelerations, message.yaw_rates = flat(frame.accelerations), flat(frame.yaw_rates)
-    message.ages = flat(frame.ages)
+    message.ages, message.noise = flat(frame.ages), float(frame.noise)
     return message
 
 
@@ -34,6 +34,7 @@ def qxg_from(message: Any) -> QxgFrame:
         np.asarray(message.ages),
         tuple(message.calculi),
         np.asarray(message.relations).reshape(len(message.calculi), rows, rows),
+        message.noise,
     )
 
 

@@ -9,7 +9,6 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.qos import QoSCompatibility, ReliabilityPolicy, qos_check_compatible
 
-from hats.datasets.bags.checkup import Finding
 from hats.messages.inputs.boxes import boxes_of
 from hats.messages.inputs.camera_assembler import DepthAssembler
 from hats.messages.inputs.ego_motion import EgoMotion
@@ -22,6 +21,7 @@ from hats.ros.isolated import Watcher
 from hats.ros.live_topics import LiveTopics, published_inputs
 from hats.scene.camera import Picture
 from hats.scene.errors import InputError
+from hats.scene.finding import Finding
 from hats.scene.input_settings import DriveSettings
 from hats.scene.tracks import NANOSECONDS
 

@@ -23,6 +23,7 @@ class Health:
         self._results = 0
         self.inputs: dict[str, Watchdog] = {}
         self.facts: dict[str, str] = {}
+        self.standing: tuple[str, ...] = ()  # warnings that hold until they are taken away
 
     def warn(self, text: str) -> None:
         if self._is_new(text, WARN):
@@ -57,6 +58,7 @@ class Health:
         """The worst first."""
         now = time.monotonic()
         found = [(level, text) for text, (level, last) in self._faults.items() if now - last < SHOWN]
+        found += [(WARN, text) for text in self.standing]
         for name, watchdog in self.inputs.items():
             if (state := watchdog.state) != "ok":
                 found.append((ERROR if state == "stale" else WARN, f"{name} {state}"))

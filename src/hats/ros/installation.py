@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from hats.datasets.bags.checkup import Finding
 from hats.ros.transport import MEBIBYTE, SHARED_MEMORY, has_own_profile, stays_on_this_machine, uses_fast_dds
 from hats.scene.errors import InputError
+from hats.scene.finding import Finding
 from hats.scene.parameters import settings_of
 
 RECEIVE_BUFFER = Path("/proc/sys/net/core/rmem_max")

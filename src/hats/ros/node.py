@@ -89,6 +89,9 @@ class HatsNode(Node):
         publisher.publish(message)
         self.health.worked(time.perf_counter() - self._began)
 
+    def finish_building(self) -> None:
+        """With build_only, waits for whatever the node builds in the background."""
+
     def tick(self) -> None:
         """Runs ten times a second, whatever comes in."""
 

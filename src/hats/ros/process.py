@@ -69,8 +69,10 @@ def _run(name: str) -> int:
         traceback.print_exc()
         return CANNOT_START
     try:
-        if not node.build_only:
-            rclpy.spin(node)
+        node.finish_building() if node.build_only else rclpy.spin(node)
+    except InputError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return CANNOT_START
     finally:
         node.destroy_node()  # tells the peers at once, and frees the shared memory
         rclpy.shutdown()

@@ -7,6 +7,8 @@ from hats.explain.actions import parse_action
 from hats.explain.explainer import Explainer
 from hats.explain.settings import ExplainerSettings
 from hats.messages.own_tracks import explanation_message, qxg_from
+from hats.qxg.calculi import load_calculus, name_of
+from hats.qxg.settings import QxgSettings
 from hats.ros import topics
 from hats.ros.feed import Feed
 from hats.ros.node import HatsNode
@@ -19,6 +21,8 @@ class ExplainerNode(HatsNode):
     def __init__(self) -> None:
         super().__init__("explainer")
         self._explainer = Explainer(self.settings(ExplainerSettings))
+        calculi = self.settings(QxgSettings).calculi
+        self._explainer.graph.relation_names = {name_of(each): tuple(load_calculus(each).RELATIONS) for each in calculi}
         self._action, self._action_watchdog = "", Watchdog(self.timeout)
         self._explanations = self.create_publisher(msg.Explanation, topics.EXPLANATIONS, 50)
         self._actions = Feed(self, "action", self._on_action, depth=1)

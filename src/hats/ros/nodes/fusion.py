@@ -48,9 +48,10 @@ class FusionNode(HatsNode):
         self._replay.observe_clock(message.clock.sec * NANOSECONDS + message.clock.nanosec)
 
     def _arrived(self, name: str, stamp: int) -> None:
-        # Tracks that only repeat their stamp say nothing of motion. A frozen camera is told by its pixels.
-        if name == "camera" or stamp != self._stamps.get(name):
+        if stamp != self._stamps.get(name) or self._replay.paused:
             self.health.inputs[name].feed()
+        elif name != "explanations":  # a driver that is stuck on one frame is as good as silent
+            self.health.warn(f"the stamp of the {name} repeats")
         self._stamps[name] = stamp
         self._replay.observe_data()
 
@@ -83,9 +84,7 @@ class FusionNode(HatsNode):
         hazards = self._fuser.hazards(camera, tracks)
         if tracks == "ok" and explanations == "stale":
             hazards = replace(hazards, warnings=(*hazards.warnings, "explainer stale: actions are not explained"))
-        if hazards.camera_condition != "ok":
-            self.health.error(f"camera {hazards.camera_condition}")
-        self.health.facts["warnings"] = "; ".join(hazards.warnings)
+        self.health.standing = hazards.warnings
         message = hazards_message(hazards, msg, self._frame)
         message.paused = paused
         self.send(self._hazards, message)

@@ -10,28 +10,25 @@ from hats.panoptic.ground_truth import from_instance_ids
 from hats.panoptic.segmenter import Segmenter, SegmenterSettings
 from hats.ros import topics
 from hats.ros.feed import Feed
+from hats.ros.network_node import NetworkNode
 from hats.ros.pairs import Pairs
-from hats.ros.sensor_node import SensorNode
 from hats.ros.settings import NodeSettings
 from hats.scene.input_settings import CameraInput
 
 
-class PanopticNode(SensorNode):
+class PanopticNode(NetworkNode):
     def __init__(self) -> None:
         super().__init__("panoptic")
         masks = self.settings(NodeSettings).masks
         self._needs_masks = masks == "ground-truth"
         self._assembler = CameraAssembler(self.settings(CameraInput), self.health.warn)
         self._segmenter = Segmenter(self.settings(SegmenterSettings), lazy=self._needs_masks)
+        self.runner = None if self._needs_masks else self._segmenter.runner
         self._panoptics = self.create_publisher(msg.Panoptic, topics.PANOPTIC, 1)
         self._pairs = Pairs(self._segment, kept=4)
         self.feed_context(self._on_context, "tf_static", "tf", "camera_info")
         self._masks = None if masks == "segmenter" else self.feed("masks", self._on_masks, 2, watched=self._needs_masks)
         self._images = self.feed("image", self._on_image, 1, watched=True)  # a queue of one: old frames are dropped
-
-    def tick(self) -> None:
-        super().tick()
-        self.health.state("backend", self._segmenter.backend)
 
     def _on_context(self, feed: Feed, data: bytes) -> None:
         self._assembler.observe(feed.role, feed.type_name, data)

@@ -12,19 +12,20 @@ from hats.messages.own_camera import graph_message, inverse_depth_from, panoptic
 from hats.messages.own_tracks import qxg_from
 from hats.ros import topics
 from hats.ros.feed import Feed
-from hats.ros.sensor_node import SensorNode
+from hats.ros.network_node import NetworkNode
 from hats.ros.watchdog import Watchdog
 from hats.scene.input_settings import Frames
 from hats.scene.tracks import EgoBody
 
 
-class SceneGraphNode(SensorNode):
+class SceneGraphNode(NetworkNode):
     def __init__(self) -> None:
         super().__init__("scene_graph")
         self._frame, self._body = self.settings(Frames).base_frame, self.settings(EgoBody)
         settings = self.settings(HazardSettings)
         # The network is small, and runs while the segmenter has the other cores for the next frame.
         self._analyser = HazardAnalyser(replace(settings, threads=settings.threads or 1))
+        self.runner = self._analyser.runner
         self._graphs = self.create_publisher(msg.SceneGraph, topics.SCENE_GRAPH, 5)
         # In this order, so that a frame's depth and motion are taken before the frame.
         self.listen(msg.InverseDepth, topics.DEPTH, self._on_depth, 2)
@@ -32,10 +33,6 @@ class SceneGraphNode(SensorNode):
         self.listen(msg.Panoptic, topics.PANOPTIC, self._on_panoptic, 1, "panoptic")
         self._odometry, self._tracks = EgoMotion(self.settings(Frames), self.health.warn), Watchdog(self.timeout)
         self.feed_context(self._on_context, "tf_static", "tf", "odom")
-
-    def tick(self) -> None:
-        super().tick()
-        self.health.state("backend", self._analyser.backend)
 
     def _on_depth(self, message: msg.InverseDepth) -> None:
         self._analyser.observe_depth(inverse_depth_from(message))
