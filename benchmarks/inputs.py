@@ -152,7 +152,6 @@ def detections() -> None:
 
 
 def main() -> None:
-    print("| reading | HATS | beside | ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         hour, tenth, full = (Path(scratch) / name for name in ("hour.csv", "tenth", "full"))
         write_hour(hour)

@@ -61,6 +61,7 @@ def test_a_file_means_the_same_however_it_was_saved(tmp_path, way, caplog):
         (CLEAN.replace("\n0.1", "\n100"), r"t \(ms\)"),
         (CLEAN.replace("\n0.", "\n170000000000"), "too large for seconds"),
         (CLEAN.replace("-1.5", "-86"), "degrees"),
+        (CLEAN.replace(",0.25", ",(0.25)"), "no frame"),
         (CLEAN.replace(",007", "2,007"), "other times"),
         (CLEAN.replace("4.5", "450"), "not in metres"),
         (CLEAN.replace(",z,", ",X,"), "x and X could each be x"),

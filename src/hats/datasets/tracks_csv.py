@@ -124,6 +124,7 @@ class CsvDrive(FileDrive):
         yield _joined(unfinished)
 
     def readings(self, *, camera: bool = True, masks: bool = False, since: float = -math.inf) -> Iterator[Tracks]:
+        produced = False
         for rows in self._frames():
             try:
                 if rows.ids[0] != EGO:
@@ -131,8 +132,11 @@ class CsvDrive(FileDrive):
                         raise InputError("it has no row with the id ego")
                     rows = rows.only(np.argsort(~is_ego, kind="stable"))
                 yield self._intake.tracks(int(rows.stamps[0]), rows.ids.tolist(), rows.classes, rows.boxes)
+                produced = True
             except InputError as error:
                 self._warn(f"{self._table.path}: a frame is left out, as {error}")
+        if not produced:
+            raise InputError(f"no frame of {self._table.path} can be used")
 
     def given_actions(self, actor: str = EGO) -> dict[int, str]:
         """An actor's entries in the optional `action` column, by stamp, in lower case."""

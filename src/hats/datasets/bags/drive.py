@@ -194,7 +194,7 @@ class BagDrive(FileDrive):
                 yield heapq.heappop(waiting)[3:]
             role = roles[topic]
             try:
-                message = self._boxes(data) if role == "tracks" else self.bag.decode(topic, data)
+                message: Any = self._boxes(data) if role == "tracks" else self.bag.decode(topic, data)
                 if role in ("odom", "tf"):
                     motion.observe(role, message)
                     continue
