@@ -84,7 +84,7 @@ def _print_episodes(explanations: Iterable[Explanation], origin: int, chains: bo
     for episode in found:
         start, end = ((stamp - origin) / NANOSECONDS for stamp in (episode.start, episode.end))
         print(f"{start:6.1f} to {end:5.1f} s  {episode.text}")
-        for reason in episode.causes + episode.explanation.against if chains else ():
+        for reason in dict.fromkeys(episode.causes + episode.explanation.against) if chains else ():
             print(f"{'':19}{reason.text} ({reason.score:.2f})", *reason.chain, sep=f"\n{'':21}")
     for stamp, reason in unusual.values():
         print(f"{(stamp - origin) / NANOSECONDS:15.1f} s  Unusual ({reason.score:.2f}): {reason.text}.")

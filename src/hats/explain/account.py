@@ -12,13 +12,14 @@ from hats.explain.method import Method, Ranking
 from hats.explain.relation_chain import chain_frames
 from hats.explain.settings import ExplainerSettings
 from hats.explain.surroundings import Neighbour
-from hats.explain.swerves import Swerves
+from hats.explain.swerves import Swerves, is_parallel
 from hats.explain.viewpoint import Viewpoint
 from hats.qxg.frame import QxgFrame
 from hats.qxg.graph import QxgGraph
 from hats.scene.tracks import NANOSECONDS
 
 HARD_BRAKING, SOON = 2.0, 3.0  # m/s² that a road user in the path calls for, and the seconds until it is reached
+EMERGENCY = 5.0  # m/s²
 REACTION = 0.7  # s that a driver may take
 
 
@@ -93,5 +94,7 @@ def _threatens(other: Neighbour) -> bool:
     """In the path now, still there when the actor arrives, and too near to stop for in comfort."""
     if other.clearance > 0 or other.gap < 0 or other.gap > SOON * other.closing or other.demand < HARD_BRAKING:
         return False
+    if not (other.moves or other.label == "pedestrian" or is_parallel(other)) and other.demand < EMERGENCY:
+        return False  # it may well line a bend that has not begun yet
     half_span = abs(other.offset) - other.clearance
     return abs(other.offset + other.moves * other.leftward * other.gap / other.closing) < half_span

@@ -21,8 +21,9 @@ _FILLERS = ("steer", "steering", "turn", "turning", "and")
 
 RELEASE = 0.5  # a state ends at this share of the threshold at which it began
 SMOOTHING = 0.3  # s
+WOBBLE = 1.0  # rad/s for each metre of noise, at one frame a second
 DWELL = 0.3  # s for which a new state must hold
-SURE = 4.0  # thresholds: so hard a change counts at once
+SURE = 5.0  # thresholds: so hard a change counts at once
 
 
 def parse_action(text: str) -> tuple[str | None, str | None]:
@@ -56,16 +57,18 @@ class ActionExtractor:
         self._acceleration = self._yaw_rate = 0.0
         self._first = True
 
-    def update(self, dt: float, speed: float, acceleration: float, yaw_rate: float) -> tuple[str, str]:
+    def update(self, dt: float, speed: float, acceleration: float, yaw_rate: float, noise: float) -> tuple[str, str]:
+        """`noise` is the tracker's error in metres. The wobble in a box's heading grows with it."""
         settings, action, steering = self._settings, self._action.state, self._steering.state
         share = 1.0 if self._first else -math.expm1(-dt / SMOOTHING)
         self._acceleration += share * (acceleration - self._acceleration)
         self._yaw_rate += share * (yaw_rate - self._yaw_rate)
 
-        surge = self._acceleration / settings.action_acceleration
+        threshold = settings.action_acceleration if self._acceleration > 0 else settings.action_deceleration
+        surge = self._acceleration / threshold
         stands = speed < settings.stop_speed * (1.5 if action == "stop" else 1.0)
         action = "stop" if stands else _band(surge, action, "accelerate", "cruise", "decelerate")
-        turn = 0.0 if stands else self._yaw_rate / settings.steering_rate
+        turn = 0.0 if stands else self._yaw_rate / (settings.steering_rate + WOBBLE * noise * math.sqrt(dt))
         steering = _band(turn, steering, "left", "straight", "right")
 
         self._action.offer(action, dt, self._first or (abs(surge) > SURE and self._action.state == "cruise"))

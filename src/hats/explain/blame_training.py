@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from hats.explain.blame import ROLES
 from hats.explain.examples import Bag
 
-ROUNDS = 20
+ROUNDS = 50
 SPEED_BANDS = (3.0, 7.0)  # m/s: each band, and standing, has its own background
 
 FIRST_GUESS = {
@@ -29,8 +29,9 @@ FIRST_GUESS = {
     "oncoming_vehicle": (0.9, 1.8, 6.0),
 }
 SURE = 3.0  # the logit at the front bumper
-GUESS_WEIGHT, GUESS_EXAMPLES = 0.25, 100
-"""The guess anchors the fit, which alone would take cross traffic for the cause of every stop at a red light."""
+GUESS_EXAMPLES = 30  # what the guess is worth
+CONFOUNDED, ANCHOR = ("waiting_vehicle", "obstacle", "crossing_person", "crossing_vehicle", "oncoming_vehicle"), 0.25
+"""These come with red lights and junctions, which the tracks do not show, so their guess keeps a share of the weight."""
 
 
 def first_weights() -> NDArray[np.float64]:
@@ -62,7 +63,7 @@ def fit_weights(bags: Sequence[Bag]) -> NDArray[np.float64]:
         reaction = (np.bincount(kind, caused) + 1) / (np.bincount(kind, was_in_way) + 2)
         for role in np.flatnonzero(np.bincount(roles) >= GUESS_EXAMPLES):
             rows = roles == role
-            anchor = GUESS_WEIGHT + GUESS_EXAMPLES / rows.sum()
+            anchor = ANCHOR * (ROLES[role] in CONFOUNDED) + GUESS_EXAMPLES / rows.sum()
             weights[role] = _fit(cues[rows], (was_in_way[rows] + anchor * guess[rows]) / (1 + anchor))
     return weights
 

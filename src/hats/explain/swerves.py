@@ -64,4 +64,9 @@ def _blocks(other: Neighbour, speed: float) -> bool:
     slower = other.closing > max(1.0, 0.3 * speed) and other.along > -2.0 and not other.crosses
     if not (slower and other.clearance < IN_PATH and 0 < other.gap < 10 + 3.5 * other.closing):
         return False
-    return not _shows_the_road(other) or abs(math.sin(other.turned)) < PARALLEL
+    return not _shows_the_road(other) or is_parallel(other)
+
+
+def is_parallel(other: Neighbour) -> bool:
+    """Whether it is a vehicle that shows the road to run straight on."""
+    return _shows_the_road(other) and abs(math.sin(other.turned)) < PARALLEL

@@ -41,8 +41,8 @@ class Viewpoint:
         self.speed, self.yaw_rate = math.hypot(vx, vy), float(frame.yaw_rates[row])
         self.motion_is_known = bool(frame.ages[row] > 0)
         if self.motion_is_known:
-            acceleration = float(frame.accelerations[row])
-            self.action, self.steering = self._actions.update(self.dt, self.speed, acceleration, self.yaw_rate)
+            acceleration, noise = float(frame.accelerations[row]), frame.noise if row else 0.0
+            self.action, self.steering = self._actions.update(self.dt, self.speed, acceleration, self.yaw_rate, noise)
         if given:
             action, steering = parse_action(given)
             self.action, self.steering = action or self.action, steering or self.steering
