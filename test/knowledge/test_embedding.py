@@ -4,10 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from knowledge.made_up import many_crashes
+from knowledge.made_up import many_crashes, six_crashes
 
 from hats.knowledge import queries, training
 from hats.knowledge.building import build_graph
+from hats.knowledge.doubt import doubtful_rivals
 from hats.knowledge.embedding import Embedding, Routes
 from hats.knowledge.evaluation import score_links
 from hats.knowledge.facts import FARTHEST, TEST, TRAIN, Facts, Vocabulary, split_edges
@@ -212,3 +213,26 @@ def test_the_shipped_priors_tell_their_classes_and_mechanisms_apart():
     assert np.diag(cosines) == pytest.approx(1, abs=1e-4)
     assert np.triu(cosines, 1).max() < 0.9
     assert SHIPPED_PRIORS.stat().st_size < 100_000
+
+
+def test_an_occupant_whose_vehicle_was_held_out_is_not_taught_as_a_false_answer(facts, split):
+    training = facts.with_edges(split == TRAIN)
+    orphans = facts.tails[facts.of_relation("HasOccupant") & (split != TRAIN)]
+    blocks = queries.queries_for(training.with_edges(training.of_relation("HasOccupant")), training)
+    block = next(each for each in blocks if orphans[0] in each.candidates)
+    assert set(block.candidates[doubtful_rivals(block, training, SMALL.usual_share).all(axis=0)]) == set(orphans)
+    assert not doubtful_rivals(block, training, usual=1.0).any()
+
+
+def test_an_event_that_a_vehicle_reported_is_not_taught_as_one_that_did_not_lead_to_its_crash(tmp_path):
+    graph = build_graph(read_tables([six_crashes().write(tmp_path)]))
+    facts, led = (
+        Facts.of(graph, Vocabulary.of(graph)),
+        graph.triples().query("relation == 'LeadTo' and head == 'CRITEVENT:10'"),
+    )
+    training = facts.with_edges(graph.edges.index.difference(led.index[:1]))  # crash 1 keeps its other event
+    block = next(
+        each for each in queries.queries_for(facts.with_edges(led.index[1:]), training) if len(each.heads) == 1
+    )
+    false = block.rivals & ~doubtful_rivals(block, training, SMALL.usual_share)
+    assert graph.nodes.id[block.candidates[false[0]]].tolist() == ["CRASH:2021-5", "CRASH:2021-6"]

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
+from hats.knowledge.doubt import doubtful_rivals
 from hats.knowledge.embedding import Embedding
 from hats.knowledge.facts import RECORD_TYPES, TRAIN, VALIDATION, Facts, Vocabulary, split_edges
 from hats.knowledge.graph import CrashGraph
@@ -63,8 +64,9 @@ def edge_losses(model: Embedding, visible: Facts, asked: Facts, known: Facts) ->
     for queries in queries_for(asked, known):
         scores = model.score(nodes, visible, *queries.asking)
         answers = torch.tensor(queries.rows), torch.tensor(queries.columns)
+        false = queries.rivals & ~doubtful_rivals(queries, known, model.settings.usual_share)
         # The log of the rivals' summed exponentials. `logsumexp` gives the same, ten times slower where most underflow.
-        rivals = NEVER - scores.masked_fill(torch.tensor(~queries.rivals), NEVER).log_softmax(1)[answers]
+        rivals = NEVER - scores.masked_fill(torch.tensor(~false), NEVER).log_softmax(1)[answers]
         losses.append(functional.softplus(rivals - scores[answers]))
     return torch.cat(losses)
 
