@@ -40,26 +40,43 @@ def same_objects(before: Moment, after: Moment) -> Iterator[tuple[int, int]]:
     return best_pairs(scores * (old.classes[:, None] == new.classes), 0.3)
 
 
+def histories(moments: list[Moment]) -> list[list[tuple[float, int, int]]]:
+    """For each object, its time, its single-frame level and its fused level in each picture."""
+    found, current = [], {}
+    for before, after in pairwise([None, *moments]):
+        pairs = same_objects(before, after) if before and after.t - before.t < 1 else ()
+        current = {column: current[row] for row, column in pairs}
+        for column, (single, fused, _) in enumerate(verdicts(after)):
+            if column not in current:
+                found.append(current.setdefault(column, []))
+            current[column].append((after.t, single, fused))
+    return found
+
+
 def changes(moments: list[Moment]) -> Counter:
+    """A flicker is a change that reverses the one before within a second."""
     count = Counter()
-    for before, after in pairwise(moments):
-        if after.t - before.t < 1:
-            old, new = verdicts(before), verdicts(after)
-            for row, column in same_objects(before, after):
-                count.update(single=old[row][0] != new[column][0], fused=old[row][1] != new[column][1])
-    for moment in moments:
-        highest = LEVELS.index("caution" if moment.frame else "imminent")  # with tracks, motion decides the last step
-        count["late"] += sum(fused < min(single, highest) for single, fused, _ in verdicts(moment))
+    for history in histories(moments):
+        times, *series = np.array(history).T
+        for name, levels in zip(("single", "fused"), series, strict=True):
+            steps = np.diff(levels)
+            when, signs = times[1:][steps != 0], np.sign(steps[steps != 0])
+            count[name] += len(when)
+            count[f"{name} flickers"] += int(((np.diff(signs) != 0) & (np.diff(when) < 1.1)).sum())
+        single, fused = series
+        count["first rises"] += int((np.diff(np.maximum.accumulate(single)) > 0).sum())
+        count["lower"] += int((fused < single).sum())
     return count
 
 
 def main() -> None:
-    print("| severity changes | single frames | fused | cut by | rises delayed |\n|---|---|---|---|---|")
+    print("| single frames → fused | severity changes | flickers | first rises | shown lower |\n|---|---|---|---|---|")
     for folder, scene in DRIVES:
         drive = open_drive(Path(os.environ["HATS_DATA"]) / folder, scene)
-        count = changes([moment for moment in Pipeline().run(drive) if moment.graph])
-        cut = 1 - count["fused"] / max(count["single"], 1)
-        print(f"| {scene or folder} | {count['single']} | {count['fused']} | {cut:.0%} | {count['late']} |")
+        pipeline = Pipeline({"left_hand_traffic": getattr(drive, "location", "").startswith("singapore")})
+        count = changes([moment for moment in pipeline.run(drive) if moment.graph])
+        cells = (f"{count[f'single{kind}']} → {count[f'fused{kind}']}" for kind in ("", " flickers"))
+        print(f"| {scene or folder} | {' | '.join(cells)} | {count['first rises']} | {count['lower']} |")
 
 
 if __name__ == "__main__":

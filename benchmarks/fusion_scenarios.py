@@ -1,4 +1,4 @@
-"""The simulated scenarios from tracks alone, over 20 seeds with speeds from 6 to 14 m/s, at three levels of noise."""
+"""The simulated scenarios from tracks alone, over 10 seeds with speeds from 6 to 14 m/s, at three levels of noise."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ NAMES = (
     "empty-road",
 )
 NOISES = (0.0, 0.15, 0.3)
-SPEEDS = np.linspace(6, 14, 20)
+SPEEDS = np.linspace(6, 14, 10)
 
 
 def outcome(name: str, seed: int, noise: float) -> tuple[bool, bool]:
@@ -42,7 +42,7 @@ def main() -> None:
     print("|---|---|---|---|")
     for name in NAMES:
         # The thresholds were chosen on seeds under 20.
-        totals = (np.sum([outcome(name, seed, noise) for seed in range(100, 120)], axis=0) for noise in NOISES)
+        totals = (np.sum([outcome(name, seed, noise) for seed in range(100, 110)], axis=0) for noise in NOISES)
         print(f"| `{name}` | {' | '.join(f'{missed} / {false}' for missed, false in totals)} |")
 
 

@@ -59,6 +59,15 @@ def test_motion_decides_imminent_whatever_the_network_says():
     assert levels(fused(frame(lead), graph(entity(1, "car", lead.place, None)))) == ["imminent"]
 
 
+def test_a_car_that_is_seen_to_stand_beside_the_lane_is_quiet_unless_it_waits_at_a_junction():
+    def shown(velocity, mechanism):
+        car = User("1", "car", 25 + 6j, velocity)
+        return levels(fused(frame(car), graph(entity(1, "car", car.place, "caution", mechanism, "left"))))
+
+    assert shown(0, "head_on") == ["relevant_but_not_critical"]
+    assert shown(-8, "head_on") == shown(0, "intersection") == ["caution"]
+
+
 def test_what_the_tracker_misses_is_still_imminent_if_the_ego_is_about_to_reach_it():
     seen = graph(entity(1, "person", 12, "imminent", "cross_traffic_conflict", size=PERSON))
     assert levels(fused(seen)) == levels(fused(frame(), seen)) == ["imminent"]

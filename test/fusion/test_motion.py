@@ -79,6 +79,13 @@ def test_on_a_bend_the_path_follows_the_bend(turn):
     assert severity(ahead(20), -3.5 * turn, -10) == severity(ahead(20), 3.5 * turn, -10) == "info"
 
 
+def test_cars_that_line_the_end_of_a_turn_are_not_in_the_path():
+    parked = User("1", "car", complex(*EgoPath.from_motion(5, 0.3).points(14.5)), yaw=0.9)
+    turn = [frame(t=n / 2, speed=5, yaw_rate=rate) for n, rate in enumerate((0.55, 0.5, 0.4))]
+    (hazard,) = fused(*turn, frame(parked, t=1.5, speed=5, yaw_rate=0.3)).hazards
+    assert (hazard.severity, hazard.ttc) == ("relevant_but_not_critical", None)
+
+
 def test_in_reverse_the_danger_is_behind():
     assert verdict(User("1", "pedestrian", -4), speed=-2)[1:] == ("rear", "imminent")
     assert verdict(User("1", "pedestrian", 6), speed=-2) is None

@@ -1,6 +1,10 @@
 """What fusion remembers of each branch. To start afresh is to make a new one."""
 
 from collections import deque
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
 
 from hats.explain.explanation import Explanation
 from hats.fusion.matching import match
@@ -33,7 +37,9 @@ class MotionBranch:
 
     def observe(self, around: Surroundings) -> None:
         self._frames.append(around)
-        self._assessment = assess(around, straightest_curvature(self._frames), self._settings)
+        known = np.array([name in self.hazardous for name in around.ids], bool)
+        self._assessment = assess(around, straightest_curvature(self._frames), known, self._settings)
+        around = self._frames[-1] = replace(around, parked=frozenset(compress(around.ids, self._assessment.parked)))
         self.hazardous = follow_tracks(self.hazardous, around, self._assessment, self._settings.severity_hold)
 
     def nearest(self, stamp: int) -> Surroundings | None:
@@ -58,7 +64,9 @@ class CameraBranch:
 
     def observe(self, graph: SceneGraph, around: Surroundings | None) -> None:
         self.newest = graph
-        self._earlier = self.sightings if graph.condition == "ok" and not graph.cut else []
+        # A sharp turn between slow frames looks like a cut, which unbroken tracks show that it is not.
+        is_cut = graph.cut and not (around and around.ego_age > 0)
+        self._earlier = self.sightings if graph.condition == "ok" and not is_cut else []
         self.match_to(around)
 
     def match_to(self, around: Surroundings | None) -> None:

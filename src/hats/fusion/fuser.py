@@ -46,8 +46,8 @@ class Fuser:
         if before and around.stamp < before.stamp:
             self._start_afresh(camera=_was_left_behind(self._camera.newest, before.stamp, around.stamp))
         self._motion.observe(around)
-        if self._camera.newest and self._motion.nearest(self._camera.newest.stamp) is around:
-            self._camera.match_to(around)
+        if self._camera.newest and self._motion.nearest(self._camera.newest.stamp) is self._motion.newest:
+            self._camera.match_to(self._motion.newest)
 
     def observe_graph(self, graph: SceneGraph) -> None:
         before = self._camera.newest

@@ -5,18 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from hats.fusion.hazards import Hazard
-from hats.fusion.motion import CREEPING, IRRELEVANT
+from hats.fusion.levels import IRRELEVANT, priority_of
+from hats.fusion.placing import CREEPING
 from hats.fusion.sightings import Sighting
 from hats.fusion.surroundings import from_body
 from hats.fusion.tracked import Tracked
 from hats.knowledge.evidence import evidence_for
 from hats.scene.classes import PROMINENT, SEVERITIES
 from hats.scene.tracks import EgoBody
-
-
-def priority_of(severity: int, urgency: float) -> float:
-    """Each of the five levels has a fifth of the range, so that no hazard outranks a more severe one."""
-    return (severity - IRRELEVANT + 0.01 + 0.98 * urgency) / (len(SEVERITIES) + 1)
 
 
 def _evidence(mechanism: str, label: str, severity: int) -> str:
@@ -28,7 +24,10 @@ def tracked_hazard(number: int, name: str, track: Tracked, seen: Sighting | None
     held = track.held
     severity = max(held.severity, seen.held.severity if seen else IRRELEVANT)
     camera_knows_better = seen and seen.held.severity > held.severity and not (held.peaks and track.speed > CREEPING)
-    mechanism = seen.held.mechanism if seen and camera_knows_better else held.mechanism
+    if seen and camera_knows_better:
+        mechanism, side = seen.held.mechanism, seen.entity.side or track.side
+    else:
+        mechanism, side = held.mechanism, track.side
     nearness = 10 / (10 + track.distance)
     urgency = nearness if track.ttc is None else max(nearness, 4 / (4 + track.ttc))
     return Hazard(
@@ -37,7 +36,7 @@ def tracked_hazard(number: int, name: str, track: Tracked, seen: Sighting | None
         entity=entities[0] if entities else None,
         label=track.label,
         mechanism=mechanism,
-        side=track.side,
+        side=side,
         severity=SEVERITIES[severity],
         priority=priority_of(severity, urgency),
         distance=track.distance,

@@ -3,8 +3,7 @@
 from typing import Any
 
 from hats.fusion.hazards import Hazard, Hazards
-from hats.fusion.joining import priority_of
-from hats.fusion.motion import IRRELEVANT
+from hats.fusion.levels import IRRELEVANT, priority_of
 from hats.hazard.graph import SceneGraph
 
 FORMAT_VERSION = 1

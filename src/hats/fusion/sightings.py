@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hats.fusion.imminence import ROUTINE_BRAKING
+from hats.fusion.levels import CAUTION, IMMINENT, INFO, IRRELEVANT, LOW
 from hats.fusion.matching import TRACKED_AS, best_pairs, image_boxes, overlaps
-from hats.fusion.motion import CAUTION, CREEPING, IMMINENT, IRRELEVANT, ROUTINE_BRAKING
+from hats.fusion.placing import CREEPING, TURNING
 from hats.fusion.settings import FusionSettings
 from hats.fusion.smoothing import COASTING, Held
 from hats.fusion.surroundings import Surroundings, Values, from_body
@@ -18,6 +20,7 @@ from hats.scene.tracks import NANOSECONDS
 
 LEAST_OVERLAP = 0.15
 PADDING = 0.02
+FARTHEST_CAUTION = 35.0  # m: further off, only its motion can make a tracked object urgent
 
 _keys = itertools.count(1)
 
@@ -48,7 +51,7 @@ def _expected_box(sighting: Sighting, around: Surroundings | None, camera: Camer
         return box
     pixels, depths = camera.project(np.array([sighting.entity.position, position_at(sighting, around, stamp)]))
     if depths.min() < 1:
-        return box
+        return box if depths[0] < 1 else np.zeros(4)
     before, after = np.tile(pixels / (camera.width, camera.height), 2)
     return (after + (box - before) * depths[0] / depths[1]).clip(0, 1)
 
@@ -78,13 +81,19 @@ def _successors(
     return {graph.entities[column].id: before[row] for row, column in best_pairs(scores, LEAST_OVERLAP)}
 
 
-def _severity(entity: Entity, is_tracked: bool, around: Surroundings | None, settings: FusionSettings) -> int:
+def _severity(entity: Entity, track: str | None, around: Surroundings | None, settings: FusionSettings) -> int:
     """The network's, but where the ego's motion is known, that decides what is imminent."""
     if entity.severity is None:
         return IRRELEVANT
     severity = SEVERITIES.index(entity.severity)
-    if is_tracked:
-        return min(severity, CAUTION)
+    if around and track in around.parked:
+        # One picture cannot tell a parked car from a driving one, but only it shows that a car waits at a junction.
+        # From a turning ego, though, every parked row looks like that.
+        may_pull_out = entity.mechanism == "intersection" and abs(around.yaw_rate) < TURNING / 2
+        return min(severity, CAUTION if may_pull_out else LOW)
+    if around and track is not None:
+        is_far = abs(around.centres[around.ids.index(track)]) > FARTHEST_CAUTION
+        return min(severity, INFO if is_far else CAUTION)
     if around is None or around.ego_age == 0 or entity.position is None:
         return severity
     gap = max(float(abs(from_body(np.array(complex(*entity.position[:2])), around.body))), 0.1)
@@ -117,11 +126,13 @@ def follow(
         if past:
             entity = replace(entity, side=entity.side or past.entity.side, light=entity.light or past.entity.light)
         track = tracks.get(entity.id)
-        severity = _severity(entity, track is not None, around, settings)
+        severity = _severity(entity, track, around, settings)
         held = (past.held if past else Held()).after(graph.stamp, severity, entity.mechanism or "", hold)
         sightings.append(Sighting(past.key if past else next(_keys), graph.stamp, entity, track, held))
     found = {sighting.key for sighting in sightings}
-    for lost in before:
-        if lost.key not in found and graph.stamp - lost.stamp <= COASTING:
+    for lost in (sighting for sighting in before if sighting.key not in found):
+        left, top, right, bottom = _expected_box(lost, around, graph.camera, graph.stamp)
+        is_in_view = left < right and top < bottom
+        if is_in_view and graph.stamp - lost.stamp <= COASTING:
             sightings.append(replace(lost, held=lost.held.after(graph.stamp, IRRELEVANT, "", hold)))
     return [sighting for sighting in sightings if sighting.held.severity != IRRELEVANT]

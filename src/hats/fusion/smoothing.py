@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hats.fusion.motion import IRRELEVANT
+from hats.fusion.levels import IRRELEVANT
 from hats.scene.tracks import NANOSECONDS
 
 COASTING = 0.6 * NANOSECONDS

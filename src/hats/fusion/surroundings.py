@@ -58,6 +58,7 @@ class Surroundings:
     ages: Values  # s for which each one's motion has been observed
     ego_age: float
     noise: float  # the tracker's, in metres
+    parked: frozenset[str] = frozenset()  # the ids of what stands outside the path, once that has been assessed
 
     @classmethod
     def of(cls, frame: QxgFrame, body: EgoBody) -> "Surroundings":

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hats.fusion.motion import IRRELEVANT, Assessment
+from hats.fusion.levels import IRRELEVANT
+from hats.fusion.motion import Assessment
 from hats.fusion.smoothing import COASTING, Held
 from hats.fusion.surroundings import Surroundings
 from hats.scene.tracks import NANOSECONDS

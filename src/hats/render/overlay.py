@@ -87,6 +87,6 @@ def overlay(
         lines, colour = tag_of(hazard, rank), COLOURS[hazard.severity]
         if outlines.get(hazard.id) and rank <= MOST_TAGS:
             lettering.tag(lines, *_anchor(outlines[hazard.id], hazard), colour, 1.0 if rank <= RANKED else 0.75)
-        elif rank <= RANKED:  # out of the camera's view
+        elif rank <= RANKED and hazard.track and hazard.severity != "info":  # out of the camera's view
             bottom = lettering.banner(" - ".join(lines), bottom - 2, colour, upwards=True)
     return image
