@@ -14,7 +14,7 @@ setup(
         "": ["py.typed", "*.safetensors", "*.npz", "*.skops", "*.yaml", "*.json", "*.csv", "*.html", "*.js", "*.css"]
     },
     install_requires=[
-        "mcap",
+        "mcap>=1.7",
         "msgspec",
         "networkx",
         "numba>=0.59",
@@ -36,6 +36,10 @@ setup(
         "tqdm",
         "zstandard",
     ],
-    extras_require={"mask2former": ["transformers"], "tensorrt": ["tensorrt>=10.3"]},
+    extras_require={
+        "mask2former": ["transformers"],
+        "tensorrt": ["tensorrt>=10.3"],
+        "benchmarks": ["pykeen", "transformers"],
+    },
     entry_points={"console_scripts": ["hats = hats.cli.main:main"]},
 )

@@ -67,8 +67,8 @@ def measure(name):
     nodes, alone = load.spread(through_nodes[WARM_UP:]), load.spread(direct[WARM_UP:])
     load.row(
         f"a 2048×1024 image to its markers, through the nodes{name}",
-        f"{nodes[0]:.0f} ms, {nodes[1]:.0f} at p99; {len(direct) - len(through_nodes)} lost",
-        f"the same frame in one process: {alone[0]:.0f} ms, {alone[1]:.0f} at p99",
+        f"{nodes[0]:.0f} / {nodes[1]:.0f} ms; {len(direct) - len(through_nodes)} lost",
+        f"the same frame in one process: {alone[0]:.0f} / {alone[1]:.0f} ms",
         f"{nodes[0] - alone[0]:.0f} ms more",
     )
 

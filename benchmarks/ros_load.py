@@ -121,4 +121,4 @@ def spread(seconds):
 
 
 def row(*cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
+    print(f"| {' | '.join(cell or '–' for cell in cells)} |", flush=True)

@@ -69,11 +69,11 @@ def main():
         finally:
             launch.interrupt()
             watcher.close()
-    peer = f"a plain rclpy node that only reads and answers: {plain[0]:.1f} ms, {plain[1]:.1f} at p99"
+    peer = f"a plain rclpy node that only reads and answers: {plain[0]:.1f} / {plain[1]:.1f} ms"
     for name, (median, tail, dropped) in (("", alone), (", while the camera branch runs", beside)):
         load.row(
             f"`/tracked_objects` to `/hats/explanations`, {BOXES} boxes at {RATE} Hz{name}",
-            f"{median:.1f} ms, {tail:.1f} at p99; {dropped} dropped",
+            f"{median:.1f} / {tail:.1f} ms; {dropped} dropped",
             peer,
             f"{plain[0] / median:.2f}× as fast",
         )

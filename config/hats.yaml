@@ -103,8 +103,10 @@
     chain_step: 0.5
     # A slower actor has stopped (0.01 to 5 m/s)
     stop_speed: 0.4
-    # A faster change of speed is not cruising (0.01 to 10 m/s²)
+    # A faster gain of speed is accelerating (0.01 to 10 m/s²)
     action_acceleration: 0.4
+    # A faster loss of speed is decelerating (0.01 to 10 m/s²)
+    action_deceleration: 0.3
     # A faster turn is not straight (0.001 to 2 rad/s)
     steering_rate: 0.05
     # How surely a road user must be in the way to be named (0.01 to 0.99)

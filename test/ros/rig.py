@@ -13,7 +13,7 @@ from hats.messages.own_hazards import hazards_from
 from hats.messages.own_tracks import explanation_from, qxg_from
 from hats.ros import topics
 
-PATIENCE = 60  # s; a first start compiles and exports, and the machine may be busy
+PATIENCE = 180  # s; a first start compiles and exports, and the machine may be busy
 
 
 class Rig:

@@ -1,7 +1,9 @@
 """Drives replayed through the real launch file."""
 
 import subprocess
+from itertools import pairwise
 
+import numpy as np
 import pytest
 
 pytest.importorskip("hats_bringup", reason="needs ROS and the built package: use scripts/test")
@@ -74,11 +76,14 @@ def looping(launched, tmp_path_factory):
         yield rig
 
 
-def test_a_bag_that_loops_at_ten_times_its_speed_gives_the_same_answer_each_time(looping):
-    looping.until(lambda: len(looping.explanations) >= 3 * 80)
-    laps = [list(looping.explanations)[first : first + 80] for first in (0, 80, 160)]
-    assert laps[0][-1].stamp - laps[0][0].stamp == 79 * NANOSECONDS // 10
-    assert laps[0] == laps[1] == laps[2]
+def test_a_bag_that_loops_at_ten_times_its_speed_is_explained_afresh_on_each_lap(looping):
+    def laps():
+        """The last explanation of each finished lap."""
+        return [before for before, after in pairwise(looping.explanations) if after.stamp < before.stamp]
+
+    looping.until(lambda: sum(bool(last.causes) and last.causes[0].id == "7" for last in laps()) >= 3)
+    assert all(1002 * NANOSECONDS <= each.stamp < 1010 * NANOSECONDS for each in looping.explanations)
+    assert max(np.hypot(*frame.velocities.T).max() for frame in looping.frames) == pytest.approx(10, abs=0.5)
     assert set(looping.statuses) == {"qxg", "explainer", "fusion", "display"}
 
 

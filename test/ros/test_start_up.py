@@ -14,7 +14,7 @@ import pytest
         (["model:=/nowhere/mine.safetensors", "tracks:=false"], "/nowhere/mine.safetensors"),
         (["bag:=/nowhere/drive", "camera:=false"], "/nowhere/drive does not exist"),
         (["rate:=0"], "rate is 0.0, outside its range"),
-        (["ego_lenght:=4"], "is it ego_length?"),
+        (["ego_lenght:=4"], "did you mean ego_length?"),
     ],
 )
 def test_a_bad_argument_stops_start_up_with_its_name(launched, arguments, message):

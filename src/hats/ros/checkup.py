@@ -18,14 +18,13 @@ from hats.messages.inputs.tracks_assembler import TracksAssembler
 from hats.ros import topics
 from hats.ros.feed import matching_qos, message_class
 from hats.ros.isolated import Watcher
-from hats.ros.live_topics import LiveTopics, published_inputs
+from hats.ros.live_topics import LiveTopics, await_discovery, published_inputs
 from hats.scene.camera import Picture
 from hats.scene.errors import InputError
 from hats.scene.finding import Finding
 from hats.scene.input_settings import DriveSettings
 from hats.scene.tracks import NANOSECONDS
 
-DISCOVERY = 2.0  # s
 ANOTHER_CLOCK = 1.0  # s between two sensors' stamps of the same moment
 LARGE = 2**19  # bytes; Fast DDS's default shared memory holds no more
 _WITHOUT = {
@@ -89,13 +88,12 @@ class _Sample:
 def check_live_system(watcher: Watcher, settings: DriveSettings, seconds: float) -> Iterator[Finding]:
     node, sample = watcher.node, _Sample(settings)
     statuses: dict[str, DiagnosticStatus] = {}
-    node.create_subscription(
-        DiagnosticArray,
-        topics.DIAGNOSTICS,
-        lambda report: statuses.update({each.name: each for each in report.status if each.hardware_id == "hats"}),
-        50,
-    )
-    watcher.spin(DISCOVERY)
+
+    def on_report(report: DiagnosticArray) -> None:
+        statuses.update({each.name: each for each in report.status if each.hardware_id == "hats"})
+
+    node.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, on_report, 50)
+    await_discovery(node, watcher.spin)
     published = published_inputs(node)
     if not published and not statuses:
         yield Finding("warning", "no sensor and no HATS node is running here", "start them, or check ROS_DOMAIN_ID")

@@ -56,6 +56,15 @@ class Feed:
         except InputError as error:
             raise InputError(f"{self.topic}: {error}") from None
 
+    def drain(self) -> None:
+        """Handles all that is queued. The executor would take one message a turn, however many have come."""
+        for _ in range(self._depth if self._subscription else 0):
+            with self._subscription.handle:
+                taken = self._subscription.handle.take_message(self._subscription.msg_type, self._raw)
+            if taken is None:
+                break
+            self._guarded(taken[0])
+
     def follow(self, topic: str, fitting: Sequence[str]) -> None:
         """Subscribes once the topic has a publisher, and again whenever its publishers' terms change."""
         everyone = self._node.get_publishers_info_by_topic(topic)

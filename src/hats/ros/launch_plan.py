@@ -1,7 +1,6 @@
 """What the launch arguments ask for. It needs only PyYAML, since `ros2 launch` runs on the system's Python."""
 
-import difflib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import yaml
 from hats.ros.settings import LaunchSettings, NodeSettings
 from hats.ros.topics import CAMERA_NODES, NODES, TRACKS_NODES
 from hats.scene.errors import InputError
-from hats.scene.parameters import read_parameters, read_vehicle_info, settings_of
+from hats.scene.parameters import check_names, read_parameters, read_vehicle_info, settings_of
 from hats.scene.presets import PRESETS
 
 TOPICS = ("tracks_topic", "odom_topic", "image_topic", "camera_info_topic", "depth_topic")
@@ -39,20 +38,10 @@ ARGUMENTS = {
 } | {name: ("", f"{meaning}. Overrides the parameter file") for name, meaning in USUAL_PARAMETERS.items()}
 """Each declared argument's default and description."""
 
-# The nodes take time from stamps, so use_sim_time changes nothing.
-_OF_ROS = ("use_sim_time", "launch-prefix", "launch-prefix-filter", "emulate_tty")
+_OF_LAUNCH = ("launch-prefix", "launch-prefix-filter", "emulate_tty")
 _BUILDERS = ("panoptic", "scene_graph", "qxg", "explainer")
 _AS_REPLAYED = {"base_frame": "base_link", "world_frame": "", "class_table": [], "depth_image_holds": "auto"}
 """The player has applied these to the drive, and sends it in the standard form."""
-
-
-def _check_names(names: Collection[str], known: Collection[str], source: str, warn: Callable[[str], None]) -> None:
-    """A near miss is a typing error. Any other name may be meant for another node, or an including launch file."""
-    for name in names:
-        if name not in known and name not in _OF_ROS:
-            if meant := difflib.get_close_matches(name, known, 1, cutoff=0.85):
-                raise InputError(f"{source} names {name}, which HATS does not have; is it {meant[0]}?")
-            warn(f"{source} names {name}, which HATS does not use")
 
 
 def _from_preset(name: str, values: Mapping[str, Any]) -> dict[str, str]:
@@ -73,10 +62,10 @@ class LaunchPlan:
         given["rviz"] = {"1": "true", "0": "false"}.get(given.get("rviz", ""), given.get("rviz", "auto"))
         asked, parameters = settings_of(LaunchSettings, given), read_parameters(defaults)
         known = set(parameters)
-        _check_names(given, [*known, *ARGUMENTS], "the command", warn)
+        check_names(given, [*known, *ARGUMENTS, *_OF_LAUNCH], "the command", warn)
         if asked.params:
             own = read_parameters(Path(asked.params).expanduser())
-            _check_names(own, known, asked.params, warn)
+            check_names(own, known, asked.params, warn)
             parameters |= own
         if not asked.bag:  # a recording's topics are better found by looking into it, whichever converter wrote it
             parameters |= _from_preset(asked.preset, parameters | given)

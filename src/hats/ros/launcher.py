@@ -6,13 +6,14 @@ from pathlib import Path
 
 from ament_index_python import get_package_share_directory
 from launch.actions import IncludeLaunchDescription
+from launch.launch_description import LaunchDescription
 from launch.launch_description_sources import (
     PythonLaunchDescriptionSource,
     get_launch_description_from_python_launch_file,
 )
+from launch.launch_service import LaunchService
 
 from hats.ros.process import end_with_parent
-from launch import LaunchDescription, LaunchService
 
 
 def assignment(text: str) -> tuple[str, str]:

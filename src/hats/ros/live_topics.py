@@ -1,7 +1,8 @@
 """Which topics of a running system to read. This module imports no ROS."""
 
 import re
-from collections.abc import Collection, Mapping
+import time
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -10,6 +11,7 @@ from hats.scene.input_settings import BagTopics
 
 INPUT_TYPES = frozenset(kind for kinds in TYPES.values() for kind in kinds)
 _NAMED_ROLES = tuple(field.name.removesuffix("_topic") for field in fields(BagTopics))
+_QUIET, _LONGEST_DISCOVERY = 2.0, 15.0  # s
 _LOOKS_ELSEWHERE = "back|rear|side|cabin"
 _HOLDS_BOXES = "track|annot|object|box"
 
@@ -23,6 +25,16 @@ def published_inputs(node: Any) -> dict[str, str]:
                 if publisher.topic_type in fitting:
                     found[topic] = publisher.topic_type
     return found
+
+
+def await_discovery(node: Any, spin: Callable[[float], object]) -> None:
+    """Returns once the graph has stopped growing. Peers answer one by one, up to a second apart on a busy machine."""
+    began = grew = time.monotonic()
+    known = 0
+    while (now := time.monotonic()) - began < _LONGEST_DISCOVERY and now - grew < _QUIET:
+        spin(0.1)
+        if (size := len(node.get_node_names()) + len(node.get_topic_names_and_types())) > known:
+            known, grew = size, time.monotonic()
 
 
 def _is_a_safe_guess(topic: str, kind: str) -> bool:

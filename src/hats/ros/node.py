@@ -15,6 +15,7 @@ from rclpy.publisher import Publisher
 from hats.fusion.settings import FusionSettings
 from hats.ros import topics
 from hats.ros.health import Health
+from hats.ros.process import interrupted
 from hats.ros.settings import NodeSettings
 from hats.ros.watchdog import Watchdog
 from hats.scene.errors import InputError
@@ -70,6 +71,8 @@ class HatsNode(Node):
             except InputError as error:
                 self.health.error(str(error))
             except Exception as error:
+                if interrupted.is_set():
+                    raise
                 self.health.error(f"internal error: {error!r}", traceback.format_exc())
             if watchdog:
                 watchdog.feed()  # afterwards, so that the node's own work does not count as silence

@@ -20,18 +20,20 @@ from hats.datasets.replay import Message
 from hats.messages.inputs.topics import STANDARD
 from hats.ros import topics
 from hats.ros.feed import message_class
+from hats.ros.live_topics import await_discovery
 from hats.ros.replay_guard import refuse_live_system
 from hats.ros.settings import ReplaySettings
 from hats.scene.errors import InputError
 from hats.scene.tracks import NANOSECONDS
 
-DISCOVERY = 2.0  # s in which whoever else is there has answered
-SETTLING = 0.7  # s without a new subscriber, after which all are taken to have come
+LONGEST_WAIT = 10.0  # s for a node that is up to subscribe; it may have been told to leave that input out
+SETTLING = 1.0  # s without a new subscriber, after which all are taken to have come
 CLOCK_STEP = 0.04  # s
 CATCH_UP = 0.1  # s; a player that is later than this plays on from there, and sends no burst
 READ_AHEAD = 16  # messages
 STILL_RUNS = 0.3  # s of the clock after a still, which then stands as in a pause until the next
 STILL_SHOWN = 2.0  # s for the last one
+_READS = {"qxg": STANDARD["tracks"], "panoptic": STANDARD["image"], "fusion": topics.CLOCK}
 
 
 class Player(Node):
@@ -41,7 +43,7 @@ class Player(Node):
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self)
         self._senders: dict[str, Publisher] = {}
-        self._born = self._wall = self._checked = self._clocked = time.monotonic()
+        self._wall = self._checked = self._clocked = time.monotonic()
         self._now = self._sent = 0
         self._paused = False
         self._has_keyboard = sys.stdin.isatty() and os.getpgrp() == os.tcgetpgrp(sys.stdin.fileno())
@@ -50,7 +52,7 @@ class Player(Node):
     def play(self, read: Callable[[], Iterator[Message]], awaited: Collection[str]) -> None:
         """`read` starts the drive afresh. The nodes in `awaited` miss nothing, however long they take to load."""
         upcoming = _read_ahead(read, self._settings.loop)
-        opening = []
+        opening: list[Message] = []
         while len(opening) < READ_AHEAD and (message := _taken(upcoming.get())):
             opening.append(message)
         if not opening:
@@ -70,19 +72,23 @@ class Player(Node):
     def _prepare(self, opening: list[Message], awaited: Collection[str]) -> None:
         own = {topics.CLOCK, *(message.topic for message in opening)}
         missing = {f"hats: {name}" for name in awaited}
-        reports = self.create_subscription(
-            DiagnosticArray,
-            topics.DIAGNOSTICS,
-            lambda report: missing.difference_update(status.name for status in report.status),
-            10,
-        )
-        while missing or time.monotonic() - self._born < DISCOVERY:
-            self._spin_for(0.1)
-            self._guard(own)
-        self.destroy_subscription(reports)
+
+        def on_report(report: DiagnosticArray) -> None:
+            missing.difference_update(status.name for status in report.status)
+
+        reports = self.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, on_report, 10)
+        await_discovery(self, self._spin_for)
+        self._guard(own)
         self._senders[topics.CLOCK] = self.create_publisher(Clock, topics.CLOCK, 1)
         for message in opening:
             self._sender(message)
+        while missing:
+            self._spin_for(0.1)
+        self.destroy_subscription(reports)
+        needed = [self._senders[topic] for node, topic in _READS.items() if node in awaited and topic in own]
+        deadline = time.monotonic() + LONGEST_WAIT
+        while not all(sender.get_subscription_count() for sender in needed) and time.monotonic() < deadline:
+            self._spin_for(0.1)
         counts = None
         while counts != (counts := [sender.get_subscription_count() for sender in self._senders.values()]):
             self._spin_for(SETTLING)
@@ -138,7 +144,7 @@ class Player(Node):
             self._executor.spin_once(timeout_sec=0)
             if self._has_keyboard and select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline():
                 self._pause(not self._paused)
-        if wall - self._checked > 1.0:  # the car may start after the replay
+        if wall - self._checked > 0.2:  # the car may start after the replay
             self._checked = wall
             self._guard(self._senders)
 

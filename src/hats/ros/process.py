@@ -1,13 +1,18 @@
 """The life of a node's process. Each node's program is this one, under the node's name."""
 
 import ctypes
+import gc
 import importlib
 import os
 import signal
 import sys
+import threading
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 from hats.ros.topics import CAMERA_NODES
 from hats.scene.errors import InputError
@@ -16,12 +21,15 @@ CANNOT_START = 78  # sysexits' EX_CONFIG; the launch file stops on it
 END_WITH_PARENT = "HATS_END_WITH_PARENT"
 PR_SET_PDEATHSIG = 1
 
+interrupted = threading.Event()
+"""Compiled code can turn a KeyboardInterrupt into another exception, so this says whether there was one."""
+
 
 def _interrupt_once(_number: int, _frame: FrameType | None) -> None:
     # Ctrl-C comes twice, from the terminal and from the launch, and the second must not cut the shutdown short.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: None)
-    raise KeyboardInterrupt
+    if not interrupted.is_set():
+        interrupted.set()
+        raise KeyboardInterrupt
 
 
 def end_with_parent() -> None:
@@ -52,36 +60,56 @@ def _share_the_cores(name: str) -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
-def _run(name: str) -> int:
-    _share_the_cores(name)
-    start_ros(sys.argv)
+@contextmanager
+def running(node: Any) -> Iterator[None]:
+    """Ends quietly on an interrupt, and in any case tells the peers and frees the shared memory."""
     import rclpy
 
     try:
-        node = getattr(importlib.import_module(f"hats.ros.nodes.{name}"), name.title().replace("_", "") + "Node")()
-    except (InputError, OSError) as error:
-        print(f"{name} cannot start: {error}", file=sys.stderr)
-        return CANNOT_START
-    except ModuleNotFoundError as error:
-        print(f"{name} cannot start: it needs {error.name}; see docs/install.md", file=sys.stderr)
-        return CANNOT_START
-    except Exception:
-        traceback.print_exc()
-        return CANNOT_START
-    try:
-        node.finish_building() if node.build_only else rclpy.spin(node)
-    except InputError as error:
-        print(f"{name}: {error}", file=sys.stderr)
-        return CANNOT_START
+        yield
+    except BaseException:
+        if not interrupted.is_set():
+            raise
     finally:
-        node.destroy_node()  # tells the peers at once, and frees the shared memory
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        node.destroy_node()
         rclpy.shutdown()
-    return 0
+
+
+def _started(name: str) -> Any:
+    _share_the_cores(name)
+    start_ros(sys.argv)
+    return getattr(importlib.import_module(f"hats.ros.nodes.{name}"), name.title().replace("_", "") + "Node")()
+
+
+def _spin(node: Any) -> None:
+    from rclpy.executors import SingleThreadedExecutor
+
+    gc.freeze()  # a collection then skips the libraries' objects, and costs no frame tens of milliseconds
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    with running(node):
+        if node.build_only:
+            node.finish_building()
+            return
+        while not interrupted.is_set():
+            executor.spin_once()
 
 
 def main() -> int:
+    name, node, status = Path(sys.argv[0]).name, None, 0
     try:
-        return _run(Path(sys.argv[0]).name)
-    except KeyboardInterrupt:
-        sys.stdout.flush()
-        os._exit(0)  # an engine may be building in a thread, and torch is slow to unload
+        node = _started(name)
+        _spin(node)
+    except BaseException as error:
+        if not interrupted.is_set():
+            status = 1 if node else CANNOT_START
+            if isinstance(error, InputError | OSError):
+                print(f"{name} cannot start: {error}", file=sys.stderr)
+            elif isinstance(error, ModuleNotFoundError):
+                print(f"{name} cannot start: it needs {error.name}; see docs/install.md", file=sys.stderr)
+            else:
+                traceback.print_exc()
+    sys.stdout.flush()
+    os._exit(status)  # an engine may be building in a thread, and torch is slow to unload

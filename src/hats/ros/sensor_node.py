@@ -18,18 +18,31 @@ class SensorNode(HatsNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._topics = LiveTopics(self.settings(BagTopics))
-        self._feeds: list[Feed] = []
+        self._context_feeds: list[Feed] = []
+        self._sensors: list[Feed] = []
         self._next_look = 0.0
 
     def feed(self, role: str, callback: Callable[[Feed, Any], None], depth: int, **options: bool) -> Feed:
+        """A sensor, each of whose messages meets the newest context."""
+
+        def in_context(feed: Feed, message: Any) -> None:
+            self.catch_up()
+            callback(feed, message)
+
         options["watched"] = options.get("watched", False) and role not in self._topics.left_out
-        self._feeds.append(Feed(self, role, callback, depth, **options))
-        return self._feeds[-1]
+        self._sensors.append(Feed(self, role, in_context, depth, **options))
+        return self._sensors[-1]
 
     def feed_context(self, callback: Callable[[Feed, Any], None], *roles: str) -> None:
-        """Poses and calibration, as bytes. Ask for them before the sensor, so that they are taken first."""
+        """Poses and calibration, as bytes."""
         for role in roles:
-            self.feed(role, callback, _DEPTHS[role], raw=True, latched=role in ("tf_static", "camera_info"))
+            latched = role in ("tf_static", "camera_info")
+            self._context_feeds.append(Feed(self, role, callback, _DEPTHS[role], raw=True, latched=latched))
+
+    def catch_up(self) -> None:
+        """Odometry comes far more often than a sensor, and would otherwise fall behind in a busy node."""
+        for feed in self._context_feeds:
+            feed.drain()
 
     def now(self) -> int:
         """What stands in for a stamp that a sensor has left at zero."""
@@ -41,6 +54,6 @@ class SensorNode(HatsNode):
         began = time.thread_time()
         chosen = self._topics.choose(published_inputs(self))
         self._next_look = time.monotonic() + min((time.thread_time() - began) / SHARE_FOR_DISCOVERY, 1.0)
-        for feed in self._feeds:
+        for feed in self._context_feeds + self._sensors:
             if feed.role in chosen:
                 self.guarded(feed.follow)(chosen[feed.role], TYPES[feed.role])

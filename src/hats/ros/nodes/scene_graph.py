@@ -27,7 +27,7 @@ class SceneGraphNode(NetworkNode):
         self._analyser = HazardAnalyser(replace(settings, threads=settings.threads or 1))
         self.runner = self._analyser.runner
         self._graphs = self.create_publisher(msg.SceneGraph, topics.SCENE_GRAPH, 5)
-        # In this order, so that a frame's depth and motion are taken before the frame.
+        # In this order, so that a frame's depth and tracks are taken before the frame.
         self.listen(msg.InverseDepth, topics.DEPTH, self._on_depth, 2)
         self.listen(msg.Qxg, topics.QXG, self._on_qxg, 1)
         self.listen(msg.Panoptic, topics.PANOPTIC, self._on_panoptic, 1, "panoptic")
@@ -49,6 +49,7 @@ class SceneGraphNode(NetworkNode):
 
     def _on_panoptic(self, message: msg.Panoptic) -> None:
         if self._graphs.get_subscription_count():
+            self.catch_up()
             panoptic = panoptic_from(message)
             if self._tracks.state != "ok" and (motion := self._odometry.motion_at(panoptic.stamp)):
                 self._analyser.observe_motion(motion.stamp, motion.speed, motion.yaw_rate)
