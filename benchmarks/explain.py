@@ -1,4 +1,4 @@
-"""Tracks to explanation, `hats explain` on an hour of tracks, and its start-up: python benchmarks/explain.py"""
+"""Tracks to explanation, `hats explain` on an hour of tracks, start-up and training: python benchmarks/explain.py"""
 
 import argparse
 import os
@@ -38,7 +38,6 @@ def run(*arguments: object) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=60, help="the long drive's length (default: %(default)s)")
-    parser.add_argument("--train", metavar="PATH", help="also time `hats train explainer` on these drives")
     arguments = parser.parse_args()
     for boxes in (20, 160, 500):
         builder, explainer, taken = QxgBuilder(), Explainer(), []
@@ -47,7 +46,7 @@ def main() -> None:
             explainer.update(builder.update(tracks))
             taken.append(1000 * (time.perf_counter() - start))
         median, tail = np.percentile(taken, [50, 99])
-        print(f"| tracks to explanation, {boxes} boxes | {median:.2f} ms, p99 {tail:.2f} | – | – |", flush=True)
+        print(f"| tracks to explanation, {boxes} boxes | {median:.2f} / {tail:.2f} ms | – | – |", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         short, long = Path(folder) / "short.csv", Path(folder) / "long.csv"
         write_csv(short, 30, 200)
@@ -59,11 +58,13 @@ def main() -> None:
             f"| `hats explain --json`, {arguments.minutes:g} min of 100 boxes at 10 Hz | {seconds:.1f} s, "
             f"{megabytes:.0f} MB | real time | {60 * arguments.minutes / seconds:.0f}× |"
         )
-        if arguments.train:
-            seconds, megabytes = run("train", "explainer", arguments.train, "--out", Path(folder) / "model")
-            print(
-                f"| `hats train explainer {Path(arguments.train).name}` | {seconds:.0f} s, {megabytes:.0f} MB | – | – |"
-            )
+        data = Path(os.environ.get("HATS_DATA", folder)) / "nuscenes-val150"
+        if not data.is_dir():
+            print("| `hats train explainer` | not run: needs nuscenes-val150 under HATS_DATA | – | – |")
+            return
+        for scenes, only in (("a tenth of 150", "*7"), ("150", "*")):
+            seconds, megabytes = run("train", "explainer", data, "--only", only, "--out", folder, "--overwrite")
+            print(f"| `hats train explainer`, {scenes} nuScenes scenes | {seconds:.0f} s, {megabytes:.0f} MB | – | – |")
 
 
 if __name__ == "__main__":

@@ -64,12 +64,12 @@ def main() -> None:
         sys.path.append(str(peer / "src"))
     for boxes, (our_frames, peer_frames) in FRAMES.items():
         ours = np.percentile(milliseconds(our_steps(traffic(boxes, our_frames))), [50, 99])
-        beside = "qxg_platform: no checkout was given | –"
+        beside = "not run: needs a checkout of qxg_platform | –"
         if peer:
             theirs = np.percentile(milliseconds(peer_steps(traffic(boxes, peer_frames + 2))), [50, 99])
             ratio = theirs / ours
-            beside = f"qxg_platform {theirs[0]:.1f} ms, p99 {theirs[1]:.1f} | {ratio[0]:.0f}×, p99 {ratio[1]:.0f}×"
-        print(f"| QXG update, {boxes} boxes | {ours[0]:.3f} ms, p99 {ours[1]:.3f} | {beside} |", flush=True)
+            beside = f"qxg_platform {theirs[0]:.1f} / {theirs[1]:.1f} ms | {ratio[0]:.0f}× / {ratio[1]:.0f}×"
+        print(f"| QXG update, {boxes} boxes | {ours[0]:.3f} / {ours[1]:.3f} ms | {beside} |", flush=True)
 
 
 if __name__ == "__main__":

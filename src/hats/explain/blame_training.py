@@ -31,7 +31,7 @@ FIRST_GUESS = {
 SURE = 3.0  # the logit at the front bumper
 GUESS_EXAMPLES = 30  # what the guess is worth
 CONFOUNDED, ANCHOR = ("waiting_vehicle", "obstacle", "crossing_person", "crossing_vehicle", "oncoming_vehicle"), 0.25
-"""These come with red lights and junctions, which the tracks do not show, so their guess keeps a share of the weight."""
+"""These come with red lights and junctions, which tracks do not show, so their guess keeps a share of the weight."""
 
 
 def first_weights() -> NDArray[np.float64]:
