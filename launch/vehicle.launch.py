@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from ament_index_python import get_package_prefix, get_package_share_directory
+from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown, TimerAction
 from launch.logging import get_logger, launch_config
 from launch_ros.actions import Node
@@ -13,7 +14,6 @@ from hats.ros.launch_plan import ARGUMENTS, LaunchPlan
 from hats.ros.process import CANNOT_START, END_WITH_PARENT
 from hats.ros.topics import CAMERA_NODES, NAMESPACE
 from hats.ros.transport import large_image_environment
-from launch import LaunchDescription
 
 PACKAGE = "hats_bringup"
 CONFIG = Path(get_package_share_directory(PACKAGE)) / "config"

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -60,3 +62,9 @@ def test_rviz_shows_the_markers_and_the_overlay_in_the_vehicles_frame():
         "/hats/markers",
         "/hats/overlay",
     }
+
+
+def test_the_launch_file_needs_none_of_the_packages_that_a_cars_system_python_lacks():
+    code = "import sys, hats.ros.launch_plan, hats.ros.process, hats.ros.transport; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "yaml" in loaded and not {"numpy", "cv2", "numba", "rosbags"} & set(loaded)

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,9 @@ MAX_BOXES = 30
 def system(launched, tmp_path_factory):
     parameters = tmp_path_factory.mktemp("car") / "car.yaml"
     parameters.write_text(f"Max Boxes: {MAX_BOXES}\nego_length: 5\nmax_megapixels: 0,5\n")
-    with launched(f"params:={parameters}", "masks:=ground-truth") as rig:
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
+        patch.setenv("ROS_PYTHON_CHECK_FIELDS", "1")  # as on Humble, which checks the type of all that a node sends
+        rig = stack.enter_context(launched(f"params:={parameters}", "masks:=ground-truth"))
         rig.until(lambda: len(rig.statuses) == len(topics.NODES) and rig.hazards and rig.text("warnings"))
         rig.before_any_input = rig.hazards[-1], rig.text("warnings"), {name: rig.says(name) for name in topics.NODES}
         rig.car = Car(rig.node)
