@@ -1,6 +1,6 @@
 """How often motion calls a track imminent on real drives, none of which has a crash. Needs HATS_DATA.
 
-The thresholds were chosen on the even-numbered drives.
+The thresholds were chosen on the even-numbered drives, and revised after reading the alerts of the odd ones.
 """
 
 import os

@@ -21,6 +21,4 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
     page.goto(report.as_uri())
     page.locator("#scrub").fill(SECOND)
     picture = Image.open(io.BytesIO(page.locator("#scene").screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(
-        Path(__file__).with_name("demo.png"), optimize=True
-    )
+    picture.quantize(256, kmeans=3).save(Path(__file__).with_name("demo.png"), optimize=True)

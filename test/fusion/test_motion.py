@@ -27,6 +27,8 @@ def test_a_hazard_has_the_gap_between_bumpers_its_closing_speed_and_its_time_to_
     [
         (User("1", "car", ahead(19)), ("rear_end", "front", "imminent")),
         (User("1", "car", ahead(21)), ("rear_end", "front", "caution")),
+        (User("1", "car", ahead(19) - 1.5j), ("sideswipe", "front", "caution")),
+        (User("1", "car", ahead(10) - 1.5j), ("sideswipe", "front", "imminent")),
         (User("1", "car", ahead(20), 10), ("rear_end", "front", "info")),
         (User("1", "car", ahead(6), 10), ("rear_end", "front", "caution")),
         (User("1", "car", ahead(9), 10, acceleration=-7), ("rear_end", "front", "imminent")),

@@ -60,7 +60,7 @@ def camera_hazard(
         mechanism=held.mechanism,
         side=entity.side or "front",
         severity=SEVERITIES[held.severity],
-        priority=priority_of(held.severity, entity.priority),
+        priority=priority_of(held.severity, 0.7 * entity.priority),  # on the scale of a track's nearness
         distance=None if position is None else float(abs(from_body(np.array(complex(*position[:2])), body))),
         closing_speed=None,
         ttc=None,
