@@ -43,3 +43,14 @@ def test_a_stray_clock_that_stands_still_cannot_hide_a_dead_sensor():
     replay.run(5, rate=0)
     replay.clock.observe_data()
     assert replay.run(1, rate=0) == ("stale", False)
+
+
+@pytest.mark.parametrize(("gap", "state"), [(0.2, "stale"), (0.5, "ok")])
+def test_only_a_quick_camera_is_given_less_time_for_what_its_processing_took(gap, state):
+    now = [0.0]
+    watchdog = Watchdog(0.8, lambda: now[0], delay=0.2)
+    for _ in range(10):
+        now[0] += gap
+        watchdog.feed()
+    now[0] += 0.7
+    assert watchdog.state == state

@@ -20,7 +20,8 @@ from hats.ros.watchdog import Watchdog
 from hats.scene.input_settings import Frames
 from hats.scene.tracks import NANOSECONDS, EgoBody
 
-HEARTBEAT = 0.25  # s
+HEARTBEAT = 0.2  # s
+CAMERA_DELAY = 0.2  # s from an image to its scene graph, on a CPU
 
 
 class FusionNode(HatsNode):
@@ -29,8 +30,8 @@ class FusionNode(HatsNode):
         self._frame = self.settings(Frames).base_frame
         self._fuser = Fuser(self.settings(FusionSettings), self.settings(EgoBody))
         self._replay = ReplayClock()
-        for name in ("camera", "tracks", "explanations"):
-            self.health.inputs[name] = Watchdog(self.timeout, self._replay.now)
+        for name, delay in (("camera", CAMERA_DELAY), ("tracks", 0.0), ("explanations", 0.0)):
+            self.health.inputs[name] = Watchdog(self.timeout, self._replay.now, delay)
         self._stamps: dict[str, int] = {}
         self._sent: tuple[float, tuple] = -HEARTBEAT, ()
         self._hazards = self.create_publisher(msg.Hazards, topics.HAZARDS, 10)
