@@ -51,7 +51,8 @@ def training_row(graph: CrashGraph) -> str:
 def main() -> None:
     tables = Path(os.environ.get("HATS_DATA", "")) / "ciss"
     if not tables.is_dir():
-        sys.exit("needs the CISS tables in $HATS_DATA/ciss")
+        print("| the crash graph | not run: needs the CISS tables in $HATS_DATA/ciss | – | – |")
+        return
     with tempfile.TemporaryDirectory() as scratch:
         for name, years in (("2021", [2021]), ("2017-2023", range(2017, 2024))):
             took = seconds_of("kg", "build", *(tables / str(year) for year in years), "--out", Path(scratch) / name)
@@ -60,7 +61,7 @@ def main() -> None:
         if importlib.util.find_spec("pykeen"):
             print(training_row(CrashGraph.load(Path(scratch) / "2021")))
         else:
-            print("training was not timed: `pip install pykeen` brings its peer", file=sys.stderr)
+            print("| train the 2021 embedding | not run: `pip install pykeen` brings its peer | – | – |")
 
 
 if __name__ == "__main__":

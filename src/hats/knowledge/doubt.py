@@ -25,7 +25,5 @@ def doubtful_rivals(queries: Queries, known: Facts, usual: float) -> np.ndarray:
 
     # Nearly every event of one of its vehicles led to the crash, so one that is not on record probably did too.
     tied = known.ties[queries.heads][:, queries.candidates].toarray() > 1
-    true_share = np.bincount(of_question, (tied & ~queries.rivals).sum(1)) / np.bincount(of_question, tied.sum(1)).clip(
-        1
-    )
-    return missing[of_question] | (tied & (true_share > usual)[of_question, None])
+    true_count, tied_count = (np.bincount(of_question, pairs.sum(axis=1)) for pairs in (tied & ~queries.rivals, tied))
+    return missing[of_question] | (tied & (true_count > usual * tied_count)[of_question, None])

@@ -1,6 +1,7 @@
 """Finds the tables in NHTSA's yearly downloads, and reads the wanted columns of one as text."""
 
 import io
+import logging
 import re
 import zipfile
 import zlib
@@ -32,7 +33,7 @@ class Download:
 
 
 def find_downloads(paths: Sequence[Path]) -> list[Download]:
-    """Each path is a year's folder or ZIP file, or a folder of those. Other files beside them are passed over."""
+    """Each path is a year's folder or ZIP file, or a folder of those."""
     downloads = []
     for path in dict.fromkeys(path.resolve() for path in paths):
         if not path.exists():
@@ -40,6 +41,10 @@ def find_downloads(paths: Sequence[Path]) -> list[Download]:
         found = list(_downloads_in(path, MAX_DEPTH))
         if not found and (path.is_dir() or len(paths) == 1):
             raise InputError(f"{path} holds no CISS table: give a folder or ZIP file with {', '.join(TABLES)}")
+        if not found:  # such as a manual, which a shell's * brings along
+            logging.getLogger("hats").warning(
+                "passed over %s, which is neither a folder nor a ZIP file of tables", path
+            )
         downloads += found
     if not downloads:
         raise InputError(f"give the folder that holds the tables {', '.join(TABLES)}, not its files")

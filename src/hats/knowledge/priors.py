@@ -1,8 +1,6 @@
 """The vectors that the hazard network takes from the crash graph's embedding. Needs numpy only."""
 
 import io
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,10 +28,11 @@ class Priors:
 
 def load_priors(path: Path = SHIPPED_PRIORS) -> Priors:
     """The shipped vectors, from CISS 2017 to 2023, or the priors.npz that `hats train knowledge` wrote."""
+    content = io.BytesIO(path.read_bytes())
     try:
-        arrays = dict(np.load(io.BytesIO(path.read_bytes()), allow_pickle=False))
+        arrays = dict(np.load(content, allow_pickle=False))
         if (version := arrays.pop("format_version")) != FORMAT_VERSION:
             raise ValueError(f"its format is version {version}, not {FORMAT_VERSION}")
         return Priors(arrays.pop("classes"), arrays.pop("mechanisms"), arrays)
-    except (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:  # numpy, zipfile and zlib each have their own kinds
         raise InputError(f"{path} is not a whole file of priors: {error}") from error
