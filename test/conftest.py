@@ -37,7 +37,7 @@ def mask2former_folder(tmp_path_factory):
     )  # fmt: skip
     model = transformers.Mask2FormerForUniversalSegmentation(config)
     model.class_predictor.bias.data[ENTITY_CLASSES.index("road")] = 9
-    model.model.transformer_module.decoder.mask_predictor.mask_embedder[-1][0].weight.data *= 3000
+    model.model.transformer_module.decoder.mask_predictor.mask_embedder.layers[-1].layers[0].weight.data *= 3000
     folder = tmp_path_factory.mktemp("mask2former")
     model.save_pretrained(folder)
     return folder

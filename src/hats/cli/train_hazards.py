@@ -26,15 +26,15 @@ def run(arguments: argparse.Namespace) -> None:
     if not any(frame.labelling.labels for frame in frames):
         raise InputError("no frame of the split train has a labelled entity")
 
-    from hats.hazard.network import HazardNetwork
-    from hats.hazard.training import LEARNING_RATE, Variant, new_network, train_hazards
+    from hats.hazard.network import Committee
+    from hats.hazard.training import LEARNING_RATE, Variant, new_committee, train_hazards
     from hats.runtime.training import Schedule, checkpoint_of
 
     preparation = Preparation(arguments.segmenter, arguments.left_hand_traffic)
     examples = [example for of_frame in preparation.for_training(frames) for example in of_frame]
     scored = preparation.for_scoring(held_out)
     judges = {"before": deployed(str(start))} if start else {}
-    network = HazardNetwork.load(start) if start else new_network(examples, Variant(), seed=0)
+    network = Committee.load(start) if start else new_committee(examples, Variant(), seed=0)
     schedule = Schedule(arguments.steps or max(100, 3 * len(frames)), LEARNING_RATE / (10 if start else 1))
     train_hazards(network, examples, schedule, seed=0, checkpoint=checkpoint_of(arguments.out))
     network.save(arguments.out)

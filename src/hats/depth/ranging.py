@@ -30,6 +30,9 @@ TILT_SPREAD = {True: 0.012, False: 0.06}
 BUMP_SPREAD = 0.004
 """Radians of error in one entity's foot: kerbs, camber and the mask's edge."""
 
+LOWEST_MOUNTED, NARROWEST_MOUNTED = 2.6, 0.4
+"""Metres: the least height of a sign's or light's top above the road, and its least width."""
+
 MOUNTED = class_flags("traffic light", "traffic sign")
 _HEIGHTS, _SPREADS = np.array([USUAL_HEIGHTS.get(name, (np.inf, 1.0)) for name in (*ENTITY_CLASSES, "")]).T
 _SKY, _BINS = ENTITY_CLASSES.index("sky"), 384
@@ -98,6 +101,10 @@ def ranges_of(outlines: Outlines, depth: InverseDepth | None = None) -> Ranges:
     whole = (top > 0) & (bottom < HEIGHT - 1) & (left > 0) & (right < WIDTH - 1)
 
     by_height = np.maximum(rises[2] - rises[3], 0) / _HEIGHTS[classes]
+    # Signs and lights come in stacks, which look like one near one. Their width and their mounting say otherwise.
+    by_mounting = np.where(rises[2] > 0, rises[2] / max(LOWEST_MOUNTED - mounting, 0.1), np.inf)
+    by_width = (bearings[0] - bearings[1]) / NARROWEST_MOUNTED
+    by_height = np.where(MOUNTED[classes], np.minimum.reduce([by_height, by_mounting, by_width]), by_height)
     height_spread = np.hypot(by_height * _SPREADS[classes], 1 / camera.fy / _HEIGHTS[classes])
     voters = stands & whole & (by_height > 1 / 60)
     vote_spreads = np.hypot(mounting * height_spread, BUMP_SPREAD)[voters]

@@ -57,9 +57,9 @@ def _sample() -> tuple[NDArray, ...]:
 
 def hazard_graph(weights: Path) -> Graph:
     def build() -> "nn.Module":
-        from hats.hazard.network import HazardNetwork
+        from hats.hazard.network import Committee
 
-        return HazardNetwork.load(weights)
+        return Committee.load(weights)
 
     read_header(weights, "hazard")
     return Graph("hazard", digest_of(weights, *sorted(Path(__file__).parent.glob("*.py"))), build, _sample)

@@ -51,6 +51,6 @@ def colours_of(rgb: NDArray, ids: NDArray, classes: NDArray, extents: NDArray) -
 
 def light_shown(colours: NDArray) -> str | None:
     """Of one traffic light. A lamp's hue counts for most in the third where that lamp sits."""
-    strengths = (colours[:, 2:5] * np.array([[1.0, 0.4, 0.3], [0.6, 1.0, 0.6], [0.2, 0.3, 1.0]])).sum(axis=0)
+    strengths = (colours[:, 2:5] * np.array([[1.0, 0.4, 0.05], [0.6, 1.0, 0.25], [0.2, 0.3, 0.5]])).sum(axis=0)
     strengths[0] += 0.8 * colours[0, 3]  # a bright red lamp burns out to orange
-    return LIGHTS[int(strengths.argmax())] if strengths.max() > 0.012 else None
+    return LIGHTS[int(strengths.argmax())] if strengths.max() > 0.002 else None

@@ -26,6 +26,9 @@ COLUMNS, ROWS = 32, 16
 GEOMETRY = 12
 """The first measures of an entity are the paper's geometry cue: its overlap with the path, and its proximity."""
 
+FLAGS = 3
+"""The scene's first numbers say which side traffic keeps to, and which source the depth has."""
+
 _NEVER = class_flags("", "road", "building", "sky")
 _SELDOM = class_flags("vegetation", "wall", "fence", "pole")
 
@@ -37,6 +40,7 @@ class Survey:
     outlines: Outlines
     ranges: Ranges
     path: EgoPath
+    guessed: bool  # whether the path comes from the road's shape
     layout: Layout
     colours: NDArray[np.float32]
     depth: InverseDepth | None
@@ -59,10 +63,10 @@ class Cues:
 def survey(panoptic: Panoptic, depth: InverseDepth | None = None, path: EgoPath | None = None) -> Survey:
     outlines = outlines_of(panoptic)
     ranges = ranges_of(outlines, depth)
-    path = path or Road(outlines, ranges.tilt).likeliest_path()
+    guessed, path = path is None, path or Road(outlines, ranges.tilt).likeliest_path()
     extents = (outlines.boxes[:, 1::2] + (0, 1)) / HEIGHT
     colours = colours_of(panoptic.rgb, panoptic.ids, outlines.classes, extents)
-    return Survey(outlines, ranges, path, layout_of(outlines, ranges, path), colours, depth)
+    return Survey(outlines, ranges, path, guessed, layout_of(outlines, ranges, path), colours, depth)
 
 
 def _shares(counts: NDArray) -> NDArray:
@@ -96,8 +100,13 @@ def _measures(seen: Survey) -> NDArray[np.float32]:
         _shares(outlines.touching), _shares(outlines.beneath), layout.beyond,
         np.log1p(2 * layout.between * np.abs(inner).clip(0, ASIDE)[:, None]),
     ]  # fmt: skip
+    # A guessed bend may be wrong, so the network also learns where the entity is if the ego drives straight on.
+    bend = seen.guessed * seen.path.points(layout.along.clip(0, 60))[:, 1]
+    unbent = np.arcsinh([bend, (left + right) / 2 + bend, np.clip(0, right + bend, left + bend)])
     colours = np.sqrt(seen.colours).reshape(len(metres), -1)
-    return np.column_stack([*geometry, *shape, *footing, *surroundings, colours]).astype(np.float32)
+    return np.column_stack([*geometry, *shape, *footing, *surroundings, *unbent, np.abs(unbent[2]), colours]).astype(
+        np.float32
+    )
 
 
 def _scene(seen: Survey, left_hand_traffic: bool) -> NDArray[np.float32]:
@@ -138,7 +147,7 @@ def cues_of(seen: Survey, rgb: NDArray[np.uint8], left_hand_traffic: bool) -> Cu
         outlines.classes[entities].astype(np.int32),
         _measures(seen)[entities],
         _scene(seen, left_hand_traffic),
-        cv2.resize(cv2.resize(rgb, (WIDTH // 2, HEIGHT // 2)), (4 * COLUMNS, 4 * ROWS)),
+        cv2.resize(cv2.resize(rgb, (WIDTH // 2, HEIGHT // 2)), (4 * COLUMNS, 4 * ROWS)).astype(np.uint8),
         _depth_map(seen).astype(np.float16),
         row_of[outlines.ids[::2, ::2]],
         _path_mask(seen),
@@ -152,9 +161,9 @@ def _count_pixels(rows: NDArray, masks: NDArray) -> None:
             masks[rows[v, u], v // 8 * COLUMNS + u // 8] += 1
 
 
-def network_inputs(cues: Cues, rows: int = CANDIDATES) -> tuple[NDArray, ...]:
-    """Padded to `rows` candidates, whose class is then -1. The masks are the path's, the ego's, and each entity's."""
-    count, cells = len(cues.entities), ROWS * COLUMNS
+def network_inputs(cues: Cues) -> tuple[NDArray, ...]:
+    """Padded to `CANDIDATES` with the class -1. The masks are the path's, the ego's, and each entity's."""
+    count, rows, cells = len(cues.entities), CANDIDATES, ROWS * COLUMNS
     classes, measures = np.full(rows, -1, np.int32), np.zeros((rows, cues.measures.shape[1]), np.float32)
     classes[:count], measures[:count] = cues.classes, cues.measures
     masks = np.zeros((rows + 2, cells), np.float32)

@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 from hats.scene.tracks import NANOSECONDS
 
 LONGEST_GAP = 1.5 * NANOSECONDS
-LEAST_LIKENESS = 0.45
+GAPS, LEAST_LIKENESS = (0.15 * NANOSECONDS, 0.5 * NANOSECONDS), (0.65, 0.25)
+"""The longer the gap between two frames of one drive, the less alike they need be."""
 
 
 def likeness(before: NDArray, after: NDArray) -> float:
     """Of two thumbnails, at the best of the shifts that a turn or a bump can cause."""
-    return float(cv2.matchTemplate(after, before[2:-2, 8:-8], cv2.TM_CCOEFF_NORMED).max())
+    return float(cv2.matchTemplate(after, before[2:-2, 12:-12], cv2.TM_CCOEFF_NORMED).max())
 
 
 def thumbnail(rgb: NDArray[np.uint8]) -> NDArray[np.float32]:
@@ -29,4 +30,4 @@ class CutDetector:
         last, self._last = self._last, (stamp, thumbnail(rgb))
         if last is None or not 0 <= stamp - last[0] <= LONGEST_GAP:
             return True
-        return likeness(last[1], self._last[1]) < LEAST_LIKENESS
+        return likeness(last[1], self._last[1]) < float(np.interp(stamp - last[0], GAPS, LEAST_LIKENESS))

@@ -22,7 +22,7 @@ class RgbEncoder(nn.Module):
 
     def forward(self, rgb: Tensor) -> Tensor:
         """(B, 4h, 4w, 3) bytes to (B, RGB_CHANNELS, h, w). Each picture is balanced on its own mean."""
-        image = rgb.permute(0, 3, 1, 2).float()
+        image = rgb.float().permute(0, 3, 1, 2)
         return self.layers(image / (image[:, :, ::4, ::4].mean(dim=(2, 3), keepdim=True) + 8) - 1)
 
 

@@ -108,7 +108,7 @@ def entity_of(label: Label, panoptic: Panoptic) -> int:
 
 def _deepest_point(mask: NDArray[np.bool_]) -> tuple[float, float]:
     depths = cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    row, column = np.unravel_index(depths.argmax(), depths.shape)
+    row, column = divmod(int(depths.argmax()), depths.shape[1])
     return round((column + 0.5) / mask.shape[1], 4), round((row + 0.5) / mask.shape[0], 4)
 
 

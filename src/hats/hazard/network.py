@@ -1,6 +1,7 @@
 """The hazard network: entities are described, look at one another, and go through ERES and TSGG."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from hats.hazard.attention import HEADS, ContextLayer, perceptron
-from hats.hazard.cues import GEOMETRY
+from hats.hazard.cues import FLAGS, GEOMETRY
 from hats.hazard.encoders import DEPTH_CHANNELS, RGB_CHANNELS, DisparityEncoder, RgbEncoder, pool
 from hats.hazard.eres import Eres
 from hats.hazard.tsgg import Tsgg
@@ -42,6 +43,7 @@ class HazardNetwork(nn.Module):
         self.register_buffer("centres", torch.zeros(architecture.measures))
         self.register_buffer("spreads", torch.ones(architecture.measures))
         self.rgb, self.disparity = RgbEncoder(), DisparityEncoder()
+        self.doubt = nn.Dropout(0.3)  # what describes the whole frame would let the network learn frames by heart
         self.class_shift = nn.Embedding(len(ENTITY_CLASSES), 2 * width)
         self.describe = nn.Linear(architecture.measures + pooled, 2 * width)
         self.scene = nn.Linear(architecture.scene, 2 * width)
@@ -73,9 +75,10 @@ class HazardNetwork(nn.Module):
         classes = classes.clamp(min=0).long()
         measures = ((measures - self.centres) / self.spreads).clamp(-5, 5)
         pooled = pool(torch.cat([self.rgb(rgb), self.disparity(depth * float(self.architecture.depth))], dim=1), masks)
+        pooled, scene = self.doubt(pooled), torch.cat([scene[:, :FLAGS], self.doubt(scene[:, FLAGS:] - 0.5)], dim=1)
 
         described = self.describe(torch.cat([measures, pooled[:, 2:]], dim=2))
-        entities = self.embed(described + self.class_shift(classes) + self.scene(2 * scene - 1)[:, None])
+        entities = self.embed(described + self.class_shift(classes) + self.scene(scene)[:, None])
         places = measures[:, :, _PLACE]
         bias = self.relate(places[:, :, None] - places[:, None]).permute(0, 3, 1, 2) + absent
         for layer in self.context:
@@ -96,11 +99,26 @@ class HazardNetwork(nn.Module):
             cues, classes = [cue[selected][None] for cue in cues], classes[selected][None]
         return relevance, *self.tsgg(cues, classes)
 
+
+class Committee(nn.Module):
+    """Networks trained from different seeds, whose logits are averaged: their errors are partly their own."""
+
+    def __init__(self, members: Sequence[HazardNetwork]) -> None:
+        super().__init__()
+        self.members, self.architecture = nn.ModuleList(members), members[0].architecture
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        verdicts = [member(*inputs) for member in self.members]
+        return tuple(torch.stack(head).mean(dim=0) for head in zip(*verdicts, strict=True))
+
     def save(self, path: Path) -> None:
-        save_network(self, path, KIND, {"architecture": json.dumps(asdict(self.architecture))})
+        header = {"architecture": json.dumps(asdict(self.architecture)), "members": str(len(self.members))}
+        save_network(self, path, KIND, header)
 
     @classmethod
-    def load(cls, path: Path) -> "HazardNetwork":
-        network = cls(Architecture(**json.loads(read_header(path, KIND)["architecture"])))
-        load_network(network, path)
-        return network.eval()
+    def load(cls, path: Path) -> "Committee":
+        header = read_header(path, KIND)
+        architecture = Architecture(**json.loads(header["architecture"]))
+        committee = cls([HazardNetwork(architecture) for _ in range(int(header["members"]))])
+        load_network(committee, path)
+        return committee.eval()

@@ -128,6 +128,6 @@ def scene_graph_detection(cases: Sequence[Case]) -> Figures:
         predicates.append((truth.relations * len(HEADS) + np.arange(len(HEADS))).ravel())
     figures = {}
     for k in (20, 30, 50):
-        figures[f"R@{k}"] = _share([np.mean(frame <= k) for frame in places if len(frame)])
+        figures[f"R@{k}"] = _share([float(np.mean(frame <= k)) for frame in places if len(frame)])
         figures[f"mR@{k}"] = _mean_share(np.concatenate(places) <= k, np.concatenate(predicates))
     return figures

@@ -8,7 +8,7 @@ import numpy as np
 from hats.hazard.evaluation import cases_of
 from hats.hazard.examples import Example
 from hats.hazard.scoring import HEADS, headline, retrieval
-from hats.hazard.training import LEARNING_RATE, Variant, judgements, new_network, train_hazards
+from hats.hazard.training import LEARNING_RATE, Variant, judgements, new_committee, train_hazards
 from hats.runtime.training import Schedule
 
 SEEDS = (0, 1, 2)
@@ -32,7 +32,7 @@ def study(
         for seed in SEEDS:
             chosen = np.random.default_rng(seed).permutation(len(by_frame))[: max(1, round(share * len(by_frame)))]
             examples = [example for index in chosen for example in by_frame[index]]
-            network = new_network(examples, variant, seed)
+            network = new_committee(examples, variant, seed, members=1)
             train_hazards(network, examples, Schedule(max(1, round(steps * share**0.5)), LEARNING_RATE), seed)
             for masks, scored in held_out.items():
                 cases = cases_of(scored, partial(judgements, network))

@@ -5,14 +5,17 @@ from numba import njit
 from numpy.typing import NDArray
 
 from hats.panoptic.layout import BOX, CLASSES, QUALITY
-from hats.panoptic.regions import entities_of
+from hats.panoptic.regions import entities_of, without
 from hats.scene.classes import ENTITY_CLASSES, FIRST_THING
 
 SAME_INSTANCE = 0.4
 """Boxes that overlap by more than this belong to one instance."""
 
 SMALLEST_SUPPORT = 0.25
-"""An instance needs this share of the cells in its own box, among those that no other instance's pixels hide."""
+"""An instance needs this share of the cells in its own box."""
+
+SMALLEST_THING = 12
+"""Cells. A person at 50 m has about twenty."""
 
 _KINDS = ({"person"}, {"rider"}, {"car", "truck", "bus", "train"}, {"motorcycle", "bicycle"})
 _KIND = np.array([next((n for n, kind in enumerate(_KINDS) if name in kind), -1) for name in (*ENTITY_CLASSES, "")])
@@ -36,6 +39,21 @@ def _best_classes(output: NDArray) -> NDArray:
             classes[cell] = label if logits[cell] > best[cell] else classes[cell]
             best[cell] = max(best[cell], logits[cell])
     return classes.reshape(output.shape[1:])
+
+
+@njit(cache=True, nogil=True)
+def _distinct(boxes: NDArray, kinds: NDArray, order: NDArray, same: float) -> NDArray:
+    """The rows, taken in this order, that do not overlap an earlier one of their kind."""
+    chosen, found = np.empty(_MAX_INSTANCES, np.int64), 0
+    for row in order:
+        for earlier in chosen[:found]:
+            if kinds[earlier] == kinds[row] and _overlap(boxes[row], boxes[earlier]) > same:
+                break
+        else:
+            if found < _MAX_INSTANCES:
+                chosen[found] = row
+                found += 1
+    return chosen[:found]
 
 
 @njit(cache=True, nogil=True)
@@ -63,24 +81,25 @@ def _instances(output: NDArray, classes: NDArray, same: float, support: float) -
             boxes[cell, side] = (y if side % 2 else x) + (reach if side >= 2 else -reach)
         quality[cell], kinds[cell] = output[QUALITY, y, x], _KIND[classes[y, x]]
 
-    seeds, seed_kinds, found = np.empty((_MAX_INSTANCES, 4), np.float32), np.empty(_MAX_INSTANCES, np.int64), 0
-    for cell in np.argsort(-quality):
-        for seed in range(found):
-            if seed_kinds[seed] == kinds[cell] and _overlap(boxes[cell], seeds[seed]) > same:
-                break
-        else:
-            if found < _MAX_INSTANCES:
-                seeds[found], seed_kinds[found] = boxes[cell], kinds[cell]
-                found += 1
-    seeds, seed_kinds = seeds[:found], seed_kinds[:found]
+    chosen = _distinct(boxes, kinds, np.argsort(-quality), same)
+    seeds, seed_kinds = boxes[chosen], kinds[chosen]
 
-    # Cells on the border of two instances name a box between the two. Few agree with it, so it is dropped.
+    # One cell's box is noisy, so each seed moves to its cells' mean, where the pieces of one instance meet. Cells on
+    # the border of two instances name a box between the two; few agree with it, so it is dropped.
     owners = _assign(boxes, kinds, seeds, seed_kinds)
-    areas = np.bincount(owners + 1, minlength=found + 1)[1:]
-    kept = areas >= np.maximum(support * (seeds[:, 2] - seeds[:, 0]) * (seeds[:, 3] - seeds[:, 1]), 3)
-    owners = _assign(boxes, kinds, seeds[kept], seed_kinds[kept])
+    sums, weights, areas = np.zeros_like(seeds), np.full(len(seeds), 1e-6, np.float32), np.zeros(len(seeds))
+    for cell in np.flatnonzero(owners >= 0):
+        weight = 1 / (1 + np.exp(-quality[cell])) ** 2
+        sums[owners[cell]] += weight * boxes[cell]
+        weights[owners[cell]] += weight
+        areas[owners[cell]] += 1
+    seeds = sums / weights.reshape(-1, 1)
+    supported = areas >= np.maximum(support * (seeds[:, 2] - seeds[:, 0]) * (seeds[:, 3] - seeds[:, 1]), SMALLEST_THING)
+    order = np.argsort(-weights)
+    chosen = _distinct(seeds, seed_kinds, order[supported[order]], same)
+    owners = _assign(boxes, kinds, seeds[chosen], seed_kinds[chosen])
 
-    votes = np.zeros((found, CLASSES), np.float32)
+    votes = np.zeros((len(chosen), CLASSES), np.float32)
     for cell in np.flatnonzero(owners >= 0):
         votes[owners[cell], classes[rows[cell], columns[cell]]] += 1
     winners, instances = np.argmax(votes, axis=1), np.zeros(classes.shape, np.uint16)
@@ -122,4 +141,6 @@ def group(output: NDArray[np.float32], width: int, height: int) -> tuple[NDArray
     seen = _best_classes(output)
     voted = seen.copy()
     ids, classes = entities_of(voted, _instances(output, voted, SAME_INSTANCE, SMALLEST_SUPPORT))
+    specks = np.append(False, classes >= FIRST_THING) & (np.bincount(ids.ravel()) < SMALLEST_THING)
+    ids, classes = without(ids, classes, specks[ids])
     return _enlarged(ids, seen, output, height, width), classes

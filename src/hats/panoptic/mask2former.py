@@ -3,6 +3,7 @@
 import copy
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -62,11 +63,12 @@ class Merged(nn.Module):
 def load_pretrained(name: str) -> transformers.PreTrainedModel:
     source = HUB_NAME if name == "mask2former" else str(Path(name).expanduser())
     try:
-        model, report = transformers.Mask2FormerForUniversalSegmentation.from_pretrained(
+        loaded: Any = transformers.Mask2FormerForUniversalSegmentation.from_pretrained(
             source, use_safetensors=True, output_loading_info=True
         )
     except Exception as error:  # the hub's client and transformers raise many kinds
         raise InputError(f"cannot load the model {source}: {str(error).splitlines()[0]}") from error
+    model, report = loaded
     if missing := [key for key in report["missing_keys"] if "class_predictor" in key or "transformer_module" in key]:
         raise InputError(f"{source} is no trained Mask2Former: it lacks {len(missing)} weights, such as {missing[0]}")
     return model.eval()
@@ -89,7 +91,7 @@ def mask2former_graph(model: nn.Module) -> Graph:
 class Mask2FormerModel:
     def __init__(self, name: str, settings: RuntimeSettings) -> None:
         model = load_pretrained(name)
-        names = model.config.id2label
+        names: Any = model.config.id2label
         self._classes = np.array([entity_class(names[label]) for label in range(len(names))], np.uint8)
         if ENTITY_CLASSES.index("car") not in self._classes:
             raise InputError(f"the model {name} has no class named car, so it would see no traffic")

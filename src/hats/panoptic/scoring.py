@@ -20,7 +20,7 @@ class PanopticScore:
     def __init__(self) -> None:
         self._confusion = np.zeros((KNOWN + 1, KNOWN + 1), np.int64)
         self._iou, self._hits, self._errors = np.zeros((3, KNOWN))
-        self._near: dict[str, list[tuple[bool, bool]]] = {name: [] for name in GROUPS}
+        self._near: dict[str, list[tuple[float, float]]] = {name: [] for name in GROUPS}
 
     def add(self, predicted: Panoptic, instance_ids: NDArray[np.uint16]) -> None:
         ids = nearest_resized(predicted.ids, *instance_ids.shape[::-1])

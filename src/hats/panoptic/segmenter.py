@@ -57,11 +57,11 @@ def reduced(picture: Picture) -> Picture:
     if max(width, height) <= INPUT_WIDTH:
         return picture
     size = [max(1, round(side * INPUT_WIDTH / max(width, height))) for side in (width, height)]
-    rgb = picture.rgb
+    rgb: NDArray = picture.rgb
     while rgb.shape[1] >= 2 * size[0]:  # halving, then one linear step, is as good as averaging and much quicker
         rgb = cv2.resize(rgb, (rgb.shape[1] // 2, max(1, rgb.shape[0] // 2)))
     rgb = rgb if rgb.shape[1::-1] == tuple(size) else cv2.resize(rgb, size)
-    return replace(picture, rgb=rgb, camera=picture.camera.resized(*size))
+    return replace(picture, rgb=np.asarray(rgb, np.uint8), camera=picture.camera.resized(*size))
 
 
 def _band(camera: Camera) -> slice:

@@ -3,12 +3,13 @@
 from types import ModuleType
 
 import onnx
-from onnxruntime.transformers.float16 import DEFAULT_OP_BLOCK_LIST, convert_float_to_float16
+from onnxruntime.transformers.float16 import convert_float_to_float16
 from onnxruntime.transformers.onnx_model import OnnxModel
 
 from hats.runtime.graph import Graph, export
 
-_NEED_RANGE = ["LayerNormalization", "InstanceNormalization", "ReduceSum", "ReduceMean", "GridSample"]
+_IN_FP16 = {"Conv", "MatMul", "Gemm", "Relu", "Softmax"}
+"""Nearly all of the work. Sums, norms and sampling positions need the range or the precision of FP32."""
 
 
 class EngineError(Exception):
@@ -20,10 +21,9 @@ def gpu_model(graph: Graph) -> bytes:
     exported = export(graph)
     if not graph.fp16:
         return exported
-    blocked = [name for name in DEFAULT_OP_BLOCK_LIST if name != "Resize"] + _NEED_RANGE
-    model = OnnxModel(
-        convert_float_to_float16(onnx.load_from_string(exported), keep_io_types=True, op_block_list=blocked)
-    )
+    source = onnx.load_from_string(exported)
+    blocked = list({node.op_type for node in source.graph.node} - _IN_FP16)
+    model = OnnxModel(convert_float_to_float16(source, keep_io_types=True, op_block_list=blocked))
     model.topological_sort()  # the conversion appends its casts
     return model.model.SerializeToString()
 

@@ -49,8 +49,9 @@ def sample_picture(width: int, height: int) -> NDArray[np.uint8]:
 
 
 def digest_of(*files: Path) -> str:
+    """Of these files, and of the code that converts a network."""
     digest = hashlib.sha256()
-    for file in files:
+    for file in (*files, Path(__file__), Path(__file__).with_name("cpu.py"), Path(__file__).with_name("engine.py")):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -63,7 +64,24 @@ def export(graph: Graph) -> bytes:
         warnings.simplefilter("ignore")  # about shapes becoming constants, which is the intent
         sample = tuple(torch.from_numpy(array) for array in graph.sample())
         torch.onnx.export(graph.build().eval(), sample, buffer, opset_version=OPSET, dynamo=False)  # type: ignore[arg-type]
-    return buffer.getvalue()
+    return _without_doubles(buffer.getvalue())
+
+
+def _without_doubles(exported: bytes) -> bytes:
+    """Tracing turns some of Python's numbers into 64-bit floats, which neither TensorRT nor GridSample takes."""
+    import onnx
+    from onnx import numpy_helper
+
+    model = onnx.load_from_string(exported)
+    tensors = list(model.graph.initializer)
+    for attribute in (attribute for node in model.graph.node for attribute in node.attribute):
+        tensors.append(attribute.t)
+        if attribute.name == "to" and attribute.i == onnx.TensorProto.DOUBLE:
+            attribute.i = onnx.TensorProto.FLOAT
+    for tensor in tensors:
+        if tensor.data_type == onnx.TensorProto.DOUBLE:
+            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float32), tensor.name))
+    return model.SerializeToString()
 
 
 def cached(path: Path, make: Callable[[Path], object]) -> Path:

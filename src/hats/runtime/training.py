@@ -77,6 +77,7 @@ def fit(
     run = f"{run} {schedule}"
     first = _resume(checkpoint, network, optimiser, run) if checkpoint and checkpoint.exists() else 0
     network.train()
+    torch.set_flush_denormal(True)  # the moments of idle units decay into numbers that a CPU is slow on
     saved, mean_loss = time.monotonic(), None
     progress = tqdm(range(first, schedule.steps), "training", schedule.steps, initial=first, mininterval=2)
     for step in progress:
@@ -92,4 +93,5 @@ def fit(
         if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:
             _save(checkpoint, network, optimiser, step + 1, run)
             saved = time.monotonic()
+    torch.set_flush_denormal(False)
     network.eval()

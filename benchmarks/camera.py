@@ -1,0 +1,84 @@
+"""An image to its scene graph, beside transformers' Mask2Former-R50 with its post-processing, at 512×1024.
+
+python benchmarks/camera.py [DRIVE]
+
+The peer has random weights. That changes no layer's cost, and leaves its post-processing less to do than real ones.
+"""
+
+import argparse
+import itertools
+import time
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import torch
+import transformers
+
+from hats.datasets.opening import open_drive
+from hats.hazard.analyser import HazardAnalyser
+from hats.panoptic.mask2former import mask2former_graph
+from hats.panoptic.segmenter import Segmenter
+from hats.runtime.backend import RuntimeSettings, has_cuda, load_runner
+from hats.runtime.staged import settle
+from hats.scene.camera import Picture
+
+ROUNDS, FRAMES_A_ROUND = 6, 20
+
+
+def timed(step, *arguments):
+    start = time.perf_counter()
+    step(*arguments)
+    return 1000 * (time.perf_counter() - start)
+
+
+def resized(picture, width):
+    height = width // 2
+    return replace(picture, rgb=cv2.resize(picture.rgb, (width, height)), camera=picture.camera.resized(width, height))
+
+
+def row(path, ours, theirs):
+    (median, tail), (their_median, their_tail) = (np.percentile(times, (50, 99)) for times in (ours, theirs))
+    peer = f"Mask2Former-R50 in transformers, {their_median:.0f} / {their_tail:.0f} ms"
+    print(f"| {path} | {median:.0f} / {tail:.0f} ms | {peer} | {their_median / median:.1f}× |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("drive", nargs="?", default="demo", help="whose pictures to use")
+    events = open_drive(parser.parse_args().drive).events()
+    pictures = list(itertools.islice((event for event in events if isinstance(event, Picture)), FRAMES_A_ROUND))
+    sized = {width: [resized(picture, width) for picture in pictures] for width in (1024, 2048)}
+
+    device = "cuda" if has_cuda() else "cpu"
+    backbone = transformers.ResNetConfig(out_features=["stage1", "stage2", "stage3", "stage4"])
+    config = transformers.Mask2FormerConfig(backbone_config=backbone, num_labels=19)
+    model = transformers.Mask2FormerForUniversalSegmentation(config).eval()
+    graph = mask2former_graph(model) if device == "cuda" else None
+    processor = transformers.Mask2FormerImageProcessorPil(do_resize=False)
+    model.to(device)
+
+    def peer(picture):
+        with torch.inference_mode():
+            outputs = model(**processor(picture.rgb, return_tensors="pt").to(device))
+            processor.post_process_panoptic_segmentation(outputs, label_ids_to_fuse=set(), target_sizes=[(512, 1024)])
+
+    segmenter, analyser = Segmenter(), HazardAnalyser()
+    for runner in (segmenter.runner, analyser.runner):
+        settle(runner)
+    ours, theirs = {width: [] for width in sized}, []
+    for _ in range(ROUNDS + 1):
+        theirs.append(timed(peer, sized[1024][0]))
+        for width, these in sized.items():
+            ours[width] += [timed(lambda one: analyser.analyse(segmenter.segment(one)), picture) for picture in these]
+    for width, times in ours.items():
+        row(f"{width}×{width // 2} image to scene graph ({segmenter.backend})", times[len(pictures) :], theirs[1:])
+    if graph:
+        runner = load_runner(graph, RuntimeSettings())
+        settle(runner)
+        times = [timed(runner, picture.rgb[None]) for picture in sized[1024]]
+        row(f"Mask2Former-R50 ({runner.description})", times[1:], theirs[1:])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""The camera branch on a camera that it never trained on: nuScenes' front one, against its boxes.
+
+python benchmarks/camera_nuscenes.py NUSCENES [SCENE...]
+
+A road user counts if its nearest part is within 30 m, and at least 60% of its projected box is in the picture and not
+behind a nearer box. It is found if an entity of its kind overlaps that box by 0.3 or more, one to one.
+"""
+
+import argparse
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from hats.datasets.opening import open_drive
+from hats.fusion.pipeline import Pipeline
+from hats.scene.classes import TRACK_CLASSES
+from hats.scene.poses import inverse, level_pose, moved
+from hats.scene.tracks import LENGTH, YAW
+
+KINDS = {
+    "people": ({"pedestrian"}, {"person", "rider"}),
+    "vehicles": ({"car", "truck", "bus", "trailer"}, {"car", "truck", "bus", "train"}),
+}
+CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
+GRID = 200
+
+
+def visible_near(tracks, camera, body):
+    """Yields each counted road user's class, distance from the camera, and box in fractions of the picture."""
+    x, y, z, _, _, height, yaw = tracks.boxes[0]
+    to_base = inverse(level_pose(x, y, z - height / 2, yaw) @ level_pose(-body.ego_offset, 0, 0, 0))
+    users = []
+    for label, box in zip(tracks.classes[1:], tracks.boxes[1:], strict=True):
+        pose, size = to_base @ level_pose(*box[:3], box[YAW]), box[LENGTH:YAW]
+        pixels, depths = camera.project(moved(pose, CORNERS * size))
+        if depths.min() > 0.5:
+            gap = np.maximum(np.abs(moved(inverse(pose), camera.pose[:3, 3]))[:2] - size[:2] / 2, 0)
+            pixels /= (camera.width, camera.height)
+            users.append((np.hypot(*gap), TRACK_CLASSES[label], np.r_[pixels.min(axis=0), pixels.max(axis=0)]))
+    free = np.ones((GRID, GRID), bool)
+    for distance, label, box in sorted(users, key=lambda user: user[0]):
+        left, top, right, bottom = np.rint(box.clip(0, 1) * GRID).astype(int)
+        if distance <= 30 and free[top:bottom, left:right].sum() >= 0.6 * np.prod(box[2:] - box[:2]) * GRID**2:
+            yield label, distance, box.clip(0, 1)
+        free[top:bottom, left:right] = False
+
+
+def overlap(a, b):
+    common = np.prod((np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2])).clip(0))
+    return common / (np.prod(np.subtract(a[2:], a[:2])) + np.prod(np.subtract(b[2:], b[:2])) - common)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    parser.add_argument("scenes", nargs="*", default=["scene-0103", "scene-0916"])
+    arguments = parser.parse_args()
+    counts, errors = dict.fromkeys(KINDS, 0), {kind: [] for kind in KINDS}
+    for scene in arguments.scenes:
+        drive = open_drive(arguments.folder, scene)
+        for moment in (moment for moment in Pipeline().run(drive) if moment.graph and moment.frame):
+            users = list(visible_near(moment.frame.tracks, moment.graph.camera, drive.body))
+            for kind, (tracked, seen) in KINDS.items():
+                wanted = [user for user in users if user[0] in tracked]
+                offered = [entity for entity in moment.graph.entities if entity.label in seen and entity.distance]
+                overlaps = np.array([[overlap(user[2], entity.box) for entity in offered] for user in wanted])
+                overlaps = overlaps.reshape(len(wanted), len(offered))
+                counts[kind] += len(wanted)
+                for user, entity in zip(*linear_sum_assignment(overlaps, maximize=True), strict=True):
+                    if overlaps[user, entity] >= 0.3:
+                        errors[kind].append(100 * (offered[entity].distance / wanted[user][1] - 1))
+    print("| within 30 m | count | recall | distance error: mean | median | bias |\n|---|---|---|---|---|---|")
+    for kind, signed in errors.items():
+        shares = 100 * len(signed) / counts[kind], np.mean(np.abs(signed)), np.median(np.abs(signed)), np.median(signed)
+        print(f"| {kind} | {counts[kind]} | {' | '.join(f'{share:.1f}%' for share in shares)} |")
+
+
+if __name__ == "__main__":
+    main()
