@@ -80,6 +80,8 @@ def read_labels(path: Path) -> dict[str, FrameLabels]:
     while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
         try:
             record, end = json.JSONDecoder().raw_decode(text, position)
+            if isinstance(record, list):
+                raise ValueError("write one record a frame, with no list around them")
             name = str(_field(record, "frame")).strip()
             if name in frames:
                 raise ValueError(f"frame {name} is labelled twice")
