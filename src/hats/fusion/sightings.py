@@ -94,8 +94,10 @@ def _severity(entity: Entity, track: str | None, around: Surroundings | None, se
     if around and track is not None:
         is_far = abs(around.centres[around.ids.index(track)]) > FARTHEST_CAUTION
         return min(severity, INFO if is_far else CAUTION)
-    if around is None or around.ego_age == 0 or entity.position is None:
+    if around is None or entity.position is None:
         return severity
+    if around.ego_age == 0:  # the next frame will tell, and an alarm now would be held for most of a second
+        return min(severity, CAUTION)
     gap = max(float(abs(from_body(np.array(complex(*entity.position[:2])), around.body))), 0.1)
     reached = around.speed > 2 * CREEPING and gap < around.speed * settings.imminent_time
     if entity.mechanism != "control":

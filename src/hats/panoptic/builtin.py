@@ -12,9 +12,15 @@ from hats.panoptic.layout import INPUT_HEIGHT, INPUT_WIDTH
 from hats.runtime.backend import RuntimeSettings, load_runner
 from hats.runtime.graph import Graph, digest_of, sample_picture
 from hats.runtime.stored import read_header
+from hats.scene.classes import ENTITY_CLASSES
 
 if TYPE_CHECKING:
     from torch import nn
+
+BENEFIT_OF_DOUBT = 0.6
+"""Added to the logits of people: a missed pedestrian costs more than an outline that is a little too wide."""
+
+_PEOPLE = [ENTITY_CLASSES.index(name) for name in ("person", "rider")]
 
 
 def builtin_graph(weights: Path) -> Graph:
@@ -35,4 +41,5 @@ class BuiltinModel:
     def entities(self, rgb: NDArray[np.uint8]) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
         height, width = rgb.shape[:2]
         (output,) = self.runner(cv2.resize(rgb, (INPUT_WIDTH, INPUT_HEIGHT))[None])
+        output[0, _PEOPLE] += BENEFIT_OF_DOUBT
         return group(output[0], width, height)
