@@ -39,7 +39,7 @@ setup(
     extras_require={
         "mask2former": ["transformers"],
         "tensorrt": ["tensorrt>=10.3"],
-        "benchmarks": ["pykeen", "transformers"],
+        "benchmarks": ["pykeen", "requests", "transformers"],
     },
     entry_points={"console_scripts": ["hats = hats.cli.main:main"]},
 )

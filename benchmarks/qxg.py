@@ -1,7 +1,7 @@
 """One QXG update, on one core, beside qxg_platform's builder: python benchmarks/qxg.py [PEER_CHECKOUT]
 
 Ours estimates velocities, relates both orders of each pair in four calculi, and keeps the window. The peer relates one
-order in three calculi. Its checkout is https://github.com/NassimBelmecheri/qxg_platform, and needs only numpy.
+order in three calculi. Its checkout is https://github.com/NassimBelmecheri/qxg_platform, and needs `requests`.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """`ros2 launch hats_bringup vehicle.launch.py`, for a machine that has the launch library but no `ros2` command."""
 
 import argparse
+import signal
 import sys
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def main() -> int:
             print(f"{declared.name}:={default}\n    {declared.description}")
         return 0
     end_with_parent()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a script's background job starts with it ignored
     service = LaunchService(argv=sys.argv[1:], noninteractive=not sys.stdin.isatty())
     included = IncludeLaunchDescription(PythonLaunchDescriptionSource(path), launch_arguments=arguments.assignments)
     service.include_launch_description(LaunchDescription([included]))

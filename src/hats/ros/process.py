@@ -93,6 +93,9 @@ def _spin(node: Any) -> None:
         if node.build_only:
             node.finish_building()
             return
+        # An exception raised inside compiled code can crash it. The node's tick ends each wait soon enough.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: interrupted.set())
         while not interrupted.is_set():
             executor.spin_once()
 
