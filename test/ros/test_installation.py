@@ -22,7 +22,7 @@ def test_every_dependency_has_a_pin():
     call = next(node for node in ast.walk(ast.parse((ROOT / "setup.py").read_text())) if isinstance(node, ast.Call))
     needed = next(ast.literal_eval(each.value) for each in call.keywords if each.arg == "install_requires")
     pins = [line for line in (ROOT / "requirements" / "core.txt").read_text().splitlines() if "==" in line]
-    assert set(map(name_of, needed)) == set(map(name_of, pins))
+    assert {*map(name_of, needed), "setuptools"} == set(map(name_of, pins))  # torch brings it, and colcon limits it
 
 
 def test_every_ros_package_that_the_nodes_import_is_a_rosdep_key():

@@ -29,6 +29,7 @@ def _interrupt_once(_number: int, _frame: FrameType | None) -> None:
     # Ctrl-C comes twice, from the terminal and from the launch, and the second must not cut the shutdown short.
     if not interrupted.is_set():
         interrupted.set()
+        sys.excepthook = sys.unraisablehook = lambda *_: None  # compiled modules print what interrupts their import
         raise KeyboardInterrupt
 
 
