@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from layouts import ros
 
@@ -179,6 +179,7 @@ def same(first, second):
 WORDS = st.text("abcé 9", max_size=9)
 
 
+@example("", [("a", "", []), ("b", "map", [])])
 @given(WORDS, st.lists(st.tuples(WORDS, WORDS, st.lists(st.tuples(WORDS, st.floats(0, 1)), max_size=3)), max_size=4))
 def test_the_fast_reading_of_detections_agrees_with_the_reading_by_field(frame, items):
     message = ros.detections(

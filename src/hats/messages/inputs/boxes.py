@@ -69,7 +69,7 @@ def _from_detections(message: Any) -> Boxes:
     detections = message.detections
     if detections and not hasattr(detections[0], "id"):
         raise InputError("these are ROS 1 detections, which have no track ids; run a tracker on them")
-    own = detections[0].header if detections else message.header  # some trackers fill in only these
+    headers = [message.header, *(each.header for each in detections)]  # some trackers fill in only the latter
     labels = [
         max((result.hypothesis for result in each.results), key=lambda guess: guess.score).class_id
         if each.results
@@ -77,7 +77,7 @@ def _from_detections(message: Any) -> Boxes:
         for each in detections
     ]
     rows = _rows([_row(each.bbox.center, each.bbox.size) for each in detections])
-    stamp, frame = stamp_of(message.header) or stamp_of(own), frame_of(message.header) or frame_of(own)
+    stamp, frame = next(filter(None, map(stamp_of, headers)), 0), next(filter(None, map(frame_of, headers)), "")
     return Boxes(stamp, frame, [each.id for each in detections], labels, rows)
 
 
