@@ -29,7 +29,8 @@ def _interrupt_once(_number: int, _frame: FrameType | None) -> None:
     # Ctrl-C comes twice, from the terminal and from the launch, and the second must not cut the shutdown short.
     if not interrupted.is_set():
         interrupted.set()
-        sys.excepthook = sys.unraisablehook = lambda *_: None  # compiled modules print what interrupts their import
+        sys.excepthook = lambda *_: None  # a compiled module prints what interrupts its import
+        sys.unraisablehook = lambda _: None
         raise KeyboardInterrupt
 
 
