@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hats.cli.drive_arguments import add_drive_arguments, drive_from, settings_from
 from hats.scene.errors import InputError
-from hats.scene.output import whole_or_nothing
+from hats.scene.output import is_taken, whole_or_nothing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> None:
     from hats.hazard.drafts import write_drafts
     from hats.panoptic.segmenter import Segmenter, SegmenterSettings
 
-    if arguments.out.exists() and (arguments.out.is_file() or any(arguments.out.iterdir())):
+    if is_taken(arguments.out):
         raise InputError(f"{arguments.out} exists, and may hold corrected labels: choose another name")
     drive = drive_from(arguments)
     if not drive.has_camera:

@@ -7,7 +7,7 @@ from hats.panoptic.entities import Panoptic
 from hats.panoptic.layout import BONNET
 from hats.panoptic.regions import NO_CLASS, entities_of, nearest_resized
 from hats.scene.camera import Picture
-from hats.scene.classes import ENTITY_CLASSES
+from hats.scene.classes import ENTITY_CLASSES, FIRST_THING
 
 LABEL_IDS = (7, 8, 11, 12, 13, 17, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 31, 32, 33)
 """Cityscapes' label id of each entity class."""
@@ -45,6 +45,6 @@ def from_instance_ids(picture: Picture, instance_ids: NDArray) -> Panoptic:
 
 def to_instance_ids(panoptic: Panoptic) -> NDArray[np.uint16]:
     codes = np.array([0, *(LABEL_IDS[label] for label in panoptic.classes)])
-    things = np.flatnonzero(codes >= LABEL_IDS[ENTITY_CLASSES.index("person")])
+    things = np.flatnonzero(codes >= LABEL_IDS[FIRST_THING])
     codes[things] = codes[things] * 1000 + np.arange(len(things)) % 1000
     return codes.astype(np.uint16)[panoptic.ids]

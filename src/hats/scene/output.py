@@ -9,9 +9,14 @@ from pathlib import Path
 from hats.scene.errors import InputError
 
 
+def is_taken(path: Path) -> bool:
+    """An empty folder counts as absent."""
+    return path.exists() and (path.is_file() or any(path.iterdir()))
+
+
 def refuse_existing(path: Path, overwrite: bool = False) -> None:
-    """Call before long work, so that the refusal comes first. An empty folder counts as absent."""
-    if not overwrite and path.exists() and (path.is_file() or any(path.iterdir())):
+    """Call before long work, so that the refusal comes first."""
+    if not overwrite and is_taken(path):
         raise InputError(f"{path} exists: choose another name, or pass --overwrite")
 
 
