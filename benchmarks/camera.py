@@ -64,7 +64,7 @@ def main():
             processor.post_process_panoptic_segmentation(outputs, label_ids_to_fuse=set(), target_sizes=[(512, 1024)])
 
     segmenter, analyser = Segmenter(), HazardAnalyser()
-    for runner in (segmenter.runner, analyser.runner):
+    for runner in (segmenter.runner, *analyser.runners):
         settle(runner)
     ours, theirs = {width: [] for width in sized}, []
     for _ in range(ROUNDS + 1):

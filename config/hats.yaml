@@ -73,6 +73,8 @@
     bonnet_mask: ""
 
     # ---- Hazard network
+    # builtin, or a file from `hats train sight`
+    sight_model: "builtin"
     # builtin, or a file from `hats train hazards`
     hazard_model: "builtin"
     # Whether traffic keeps to the left

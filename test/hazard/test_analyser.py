@@ -8,7 +8,6 @@ from hats.datasets.cityscapes import frames_in
 from hats.datasets.opening import open_drive
 from hats.depth.inverse_depth import InverseDepth
 from hats.hazard.analyser import HazardAnalyser, HazardSettings
-from hats.hazard.appearance import colours_of, light_shown
 from hats.hazard.cuts import CutDetector
 from hats.hazard.examples import mirrored
 from hats.panoptic.entities import Panoptic
@@ -70,16 +69,14 @@ def test_every_entity_is_listed_with_finite_numbers_however_many_there_are(count
     assert all(0 <= entity.priority <= 1 and np.isfinite(entity.distance or 0) for entity in graph.entities)
 
 
-@pytest.mark.parametrize(
-    ("third", "lamp", "shown"),
-    [(0, (250, 60, 40), "red"), (1, (250, 190, 30), "amber"), (2, (40, 230, 190), "green"), (1, (60, 60, 60), None)],
-)
-def test_a_lights_colour_is_read(third, lamp, shown):
-    rgb, ids = np.full((64, 64, 3), 90, np.uint8), np.zeros((64, 64), np.uint16)
-    rgb[2:32, 2:12], ids[2:32, 2:12] = 25, 1
-    rgb[4 + 10 * third : 10 + 10 * third, 4:10] = lamp
-    classes = np.array([len(ENTITY_CLASSES), ENTITY_CLASSES.index("traffic light")])
-    assert light_shown(colours_of(rgb, ids, classes, np.array([[0, 1], [2 / 64, 32 / 64]]))[1]) == shown
+def test_a_ridden_bicycle_is_the_hazard_that_its_rider_is_and_a_parked_one_is_not():
+    picture, coded = street(camera())
+    coded[215:285, 490:530], coded[150:255, 492:528] = 33000, 25000
+    coded[215:285, 900:1000] = 33001
+    entities = HazardAnalyser().analyse(from_instance_ids(picture, coded)).entities
+    (rider,), (ridden, parked) = ([one for one in entities if one.label == label] for label in ("rider", "bicycle"))
+    assert rider.relevant and not parked.relevant
+    assert (ridden.mechanism, ridden.side, ridden.severity) == (rider.mechanism, rider.side, rider.severity)
 
 
 def test_unrelated_stills_are_cuts_even_at_ten_a_second_and_a_video_is_not(data):

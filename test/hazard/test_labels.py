@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from streets import camera, street
 
+from hats.datasets.label_files import read_records
 from hats.hazard import scoring
 from hats.hazard.examples import UNKNOWN, truth_of
 from hats.hazard.judgement import Judgement
-from hats.hazard.labels import read_labels
+from hats.hazard.labels import hazard_labels
 from hats.panoptic.ground_truth import from_instance_ids
 from hats.scene.errors import InputError
 
@@ -24,14 +25,14 @@ def read(tmp_path_factory):
 
     def read_text(text):
         path.write_text(text, errors="replace")
-        return read_labels(path)
+        return read_records(path, hazard_labels)
 
     return read_text
 
 
 def test_the_shipped_labels_are_whole():
-    frames = read_labels(Path(__file__).parents[2] / "labels/hazards.jsonl").values()
-    assert [sum(len(frame.labels) for frame in frames if frame.split == s) for s in ("train", "val")] == [8083, 1263]
+    frames = read_records(Path(__file__).parents[2] / "labels/hazards.jsonl", hazard_labels).values()
+    assert [sum(len(labels) for split, labels in frames if split == s) for s in ("train", "val")] == [12320, 1263]
 
 
 def test_labels_as_people_type_them_mean_the_same(read):
@@ -66,7 +67,7 @@ def test_hits_misses_false_alarms_and_crowds_are_counted_as_the_labels_guide_say
     picture, coded = street(camera(), [("car", 10, 0), ("car", 14, 4), ("car", 14, -4)])
     coded[coded == 26002] = 26  # a crowd of cars
     ghost = LEAD | {"class": "person", "severity": "info"}
-    (labelling,) = read(json.dumps(RECORD | {"entities": [LEAD, ghost]})).values()
+    ((_, labelling),) = read(json.dumps(RECORD | {"entities": [LEAD, ghost]})).values()
     masks = from_instance_ids(picture, coded)
     truth = truth_of(labelling, masks, masks, coded)
     lead, other, crowd = (masks.ids[coded == code][0] for code in (26000, 26001, 26))

@@ -6,10 +6,11 @@ import pytest
 
 from hats.cli.main import main
 from hats.datasets.cityscapes import frames_in
+from hats.datasets.label_files import labelled_frames
 from hats.datasets.opening import open_drive
 from hats.hazard import scoring
-from hats.hazard.evaluation import Preparation, cases_of, deployed
-from hats.hazard.examples import labelled_frames
+from hats.hazard.evaluation import cases_of, deployed, for_scoring, prepared_with
+from hats.hazard.labels import hazard_labels
 from hats.scene.camera import Picture
 
 
@@ -60,8 +61,8 @@ def test_the_segmenter_trains_further_on_a_users_folder(drafts, tmp_path, capsys
 
 
 def test_the_shipped_models_find_the_hazards_of_cities_that_they_never_saw(data):
-    frames = labelled_frames(data("cityscapes"), Path(__file__).parents[2] / "labels/hazards.jsonl")
-    scored = Preparation("builtin", False).for_scoring([one for one in frames if one.labelling.split == "val"][::4])
+    frames = labelled_frames(data("cityscapes"), Path(__file__).parents[2] / "labels/hazards.jsonl", hazard_labels)
+    scored = for_scoring(prepared_with("builtin", "builtin", False), [one for one in frames if one.split == "val"][::4])
     given, end_to_end = (scoring.headline(cases_of(examples, deployed("builtin"))) for examples in scored.values())
     assert given["relevance F1"] > 78 and given["warned"] > 85
     assert end_to_end["relevance F1"] > 62

@@ -13,10 +13,11 @@ from hats.runtime.engine import EngineError, build_engine, gpu_model
 from hats.runtime.graph import Graph
 from hats.runtime.staged import TOLERANCE, StagedRunner, disagreement, settle
 from hats.scene.errors import InputError
+from hats.sight.reader import sight_graph
 from hats.weights import SHIPPED
 
 
-@pytest.fixture(params=["segmenter", "hazard", "mask2former"])
+@pytest.fixture(params=["segmenter", "sight", "hazard", "mask2former"])
 def graph(request):
     if request.param == "mask2former":
         folder = request.getfixturevalue("mask2former_folder")
@@ -25,6 +26,8 @@ def graph(request):
         return mask2former_graph(load_pretrained(str(folder)))
     if request.param == "hazard":
         return hazard_graph(HazardSettings().weights)
+    if request.param == "sight":
+        return sight_graph(SHIPPED / "sight.safetensors")
     return builtin_graph(SHIPPED / "segmenter.safetensors")
 
 

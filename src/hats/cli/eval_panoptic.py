@@ -27,7 +27,7 @@ def score(frames: Sequence[Frame], model: str) -> PanopticScore:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    frames = masked_frames(arguments, "val")
+    frames = masked_frames(arguments)[1]
     if not frames:
         raise InputError(f"{arguments.folder} has no frames with instanceIds masks under val")
     result = score(frames, arguments.model)

@@ -1,25 +1,35 @@
-"""The labelled frames that `hats train hazards` and `hats eval hazards` read."""
+"""The labelled frames that the hazard and sight networks are trained and scored on."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
-from hats.hazard.examples import LabelledFrame, labelled_frames
+from hats.cli.model_arguments import held_apart
+from hats.datasets.label_files import SPLITS, Content, LabelledFrame, labelled_frames
 from hats.scene.errors import InputError
 
 
-def add_label_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--labels", type=Path, help="the hazard labels (default: hazards.jsonl in the folder)")
-    parser.add_argument("--segmenter", default="builtin", help="whose masks to use beside the folder's own; or none")
+def add_label_arguments(parser: argparse.ArgumentParser, file_name: str) -> None:
+    parser.add_argument("--labels", type=Path, help=f"the labels (default: {file_name} in the folder)")
     parser.add_argument("--left-hand-traffic", action="store_true", help="the frames show traffic that keeps left")
+    parser.set_defaults(labels_name=file_name)
 
 
-def labelled_splits(arguments: argparse.Namespace) -> tuple[list[LabelledFrame], list[LabelledFrame]]:
-    """The frames to train on, and those to score. The labels' `val` is never trained on."""
-    frames = labelled_frames(arguments.folder, arguments.labels or arguments.folder / "hazards.jsonl")
-    held = {city.lower() for city in arguments.hold_out}
-    if unknown := held - {one.frame.city.lower() for one in frames}:
-        raise InputError(f"there are no labelled frames of {', '.join(sorted(unknown))}")
-    return (
-        [one for one in frames if one.labelling.split == "train" and one.frame.city.lower() not in held],
-        [one for one in frames if (one.frame.city.lower() in held if held else one.labelling.split == "val")],
-    )
+def add_hazard_label_arguments(parser: argparse.ArgumentParser) -> None:
+    add_label_arguments(parser, "hazards.jsonl")
+    parser.add_argument("--segmenter", default="builtin", help="whose masks to use beside the folder's own; or none")
+    parser.add_argument("--sight", default="builtin", help="builtin, or a file from `hats train sight`")
+
+
+def labelled_splits(
+    arguments: argparse.Namespace, content_of: Callable[[object], Content]
+) -> tuple[list[LabelledFrame[Content]], list[LabelledFrame[Content]]]:
+    """The frames to train on, and those to score."""
+    frames = labelled_frames(arguments.folder, arguments.labels or arguments.folder / arguments.labels_name, content_of)
+    train, val = ([one for one in frames if one.split == split] for split in SPLITS)
+    return held_apart(train, val, arguments.hold_out, lambda one: one.frame.city)
+
+
+def require_held_out(frames: list) -> None:
+    if not frames:
+        raise InputError("no labelled frame has the split val: mark some, or name a city with --hold-out")

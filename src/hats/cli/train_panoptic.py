@@ -3,28 +3,22 @@
 import argparse
 
 from hats.cli.eval_panoptic import score
-from hats.cli.model_arguments import add_training_arguments, masked_frames, print_table
-from hats.runtime.stored import read_header
+from hats.cli.model_arguments import add_training_arguments, masked_frames, print_table, starting_point
 from hats.scene.errors import InputError
-from hats.scene.output import refuse_existing
-from hats.weights import SHIPPED
 
 add_arguments = add_training_arguments
 
 
 def run(arguments: argparse.Namespace) -> None:
-    refuse_existing(arguments.out, arguments.overwrite)
-    start = None if arguments.from_scratch else arguments.start_from or SHIPPED / "segmenter.safetensors"
-    if start:
-        read_header(start, "segmenter")
-    frames, held_out = masked_frames(arguments, "train"), masked_frames(arguments, "val")
+    start = starting_point(arguments, "segmenter")
+    frames, held_out = masked_frames(arguments)
     if not frames:
         raise InputError(f"{arguments.folder} has no frames with instanceIds masks under train")
 
     from hats.panoptic.training import train_segmenter
     from hats.runtime.training import Schedule
 
-    schedule = Schedule(arguments.steps or 6 * len(frames), 5e-4 if start else 2.5e-3)
+    schedule = Schedule(arguments.steps or 6 * len(frames), arguments.learning_rate or (5e-4 if start else 2.5e-3))
     train_segmenter(frames, start, arguments.out, schedule)
     if held_out:
         models = {"before": start, "after": arguments.out}

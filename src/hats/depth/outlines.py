@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from hats.panoptic.entities import Panoptic
 from hats.panoptic.regions import nearest_resized
-from hats.scene.camera import Camera
+from hats.runtime.graph import sample_picture
+from hats.scene.camera import Camera, CameraGuess
 from hats.scene.classes import ENTITY_CLASSES
 
 WIDTH, HEIGHT = 512, 256
@@ -24,6 +25,22 @@ def class_flags(*names: str) -> NDArray[np.bool_]:
 FLAT = class_flags("road", "sidewalk", "terrain")
 UNDERFOOT = FLAT | class_flags("")
 _CARRIERS = class_flags("pole", "traffic light", "traffic sign", "bicycle", "motorcycle")
+
+SURFACES = np.array(
+    [
+        class_flags("road"),
+        class_flags("sidewalk"),
+        class_flags("terrain", "vegetation"),
+        class_flags("wall", "fence", "building"),
+        class_flags("car", "truck", "bus", "train"),
+        class_flags("person", "rider"),
+        class_flags("bicycle", "motorcycle"),
+        class_flags("pole", "traffic light", "traffic sign"),
+        class_flags("", "sky"),
+    ],
+    np.float32,
+).T
+"""(classes, groups): classes that play the same part as a neighbour."""
 
 
 @dataclass(frozen=True)
@@ -85,3 +102,11 @@ def outlines_of(panoptic: Panoptic) -> Outlines:
     ids = np.ascontiguousarray(nearest_resized(panoptic.ids, WIDTH, HEIGHT))
     classes = np.concatenate([[NOTHING], panoptic.classes]).astype(np.uint8)
     return Outlines(ids, panoptic.camera.resized(WIDTH, HEIGHT), classes, *_scan(ids, classes))
+
+
+def sample_street() -> Panoptic:
+    """A made-up frame, to trace a network and to check an engine."""
+    ids = np.ones((HEIGHT, WIDTH), np.uint16)
+    ids[120:170, 230:290], ids[110:160, 380:395], ids[140:, 420:] = 2, 3, 4
+    classes = np.array([ENTITY_CLASSES.index(name) for name in ("road", "car", "person", "sidewalk")], np.uint8)
+    return Panoptic(0, sample_picture(WIDTH, HEIGHT)[0], ids, classes, CameraGuess().camera(WIDTH, HEIGHT))

@@ -9,22 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hats.depth.inverse_depth import InverseDepth
-from hats.depth.outlines import HEIGHT, WIDTH
-from hats.hazard.appearance import light_shown
+from hats.depth.outlines import HEIGHT, WIDTH, sample_street
 from hats.hazard.cues import Cues, Survey, cues_of, network_inputs, survey
 from hats.hazard.cuts import CutDetector
 from hats.hazard.graph import Entity, SceneGraph
 from hats.hazard.judgement import Judgement
 from hats.panoptic.entities import Panoptic
-from hats.runtime.backend import RuntimeSettings, load_runner
-from hats.runtime.graph import Graph, digest_of, sample_picture
+from hats.runtime.backend import load_runner
+from hats.runtime.graph import Graph, digest_of
 from hats.runtime.stored import read_header
-from hats.scene.camera import CameraGuess
 from hats.scene.classes import CAMERA_SIDES, ENTITY_CLASSES, MECHANISMS, SEVERITIES
 from hats.scene.ego_path import SLOWEST, EgoPath
 from hats.scene.settings import setting
 from hats.scene.tracks import NANOSECONDS
-from hats.weights import SHIPPED
+from hats.sight.lane import Lane
+from hats.sight.looks import LOOKS, light_shown
+from hats.sight.reader import Sight, SightReader, SightSettings
+from hats.sight.road_view import STATIONS
+from hats.weights import weights_named
 
 if TYPE_CHECKING:
     from torch import nn
@@ -35,24 +37,25 @@ LEAST_MEASURED = 0.002
 
 
 @dataclass(frozen=True)
-class HazardSettings(RuntimeSettings):
+class HazardSettings(SightSettings):
     hazard_model: str = setting("builtin", "builtin, or a file from `hats train hazards`")
     left_hand_traffic: bool = setting(False, "Whether traffic keeps to the left")
     max_depth_age: float = setting(0.15, "Depth further from a picture in time is not used for it", "s", (0.0, 2.0))
 
     @property
     def weights(self) -> Path:
-        return (
-            SHIPPED / "hazard.safetensors" if self.hazard_model == "builtin" else Path(self.hazard_model).expanduser()
-        )
+        return weights_named(self.hazard_model, "hazard")
 
 
 def _sample() -> tuple[NDArray, ...]:
-    ids = np.ones((HEIGHT, WIDTH), np.uint16)
-    ids[120:170, 230:290], ids[110:160, 380:395], ids[140:, 420:] = 2, 3, 4
-    classes = np.array([ENTITY_CLASSES.index(name) for name in ("road", "car", "person", "sidewalk")], np.uint8)
-    panoptic = Panoptic(0, sample_picture(WIDTH, HEIGHT)[0], ids, classes, CameraGuess().camera(WIDTH, HEIGHT))
-    return tuple(part[None] for part in network_inputs(cues_of(survey(panoptic), panoptic.rgb, False)))
+    street, straight = (
+        sample_street(),
+        Lane.through(STATIONS, np.tile([1.5, -1.5], (len(STATIONS), 1)), 0.02 * STATIONS),
+    )
+    seen = survey(
+        street, lambda *_: Sight(straight, np.zeros((len(street.classes) + 1, len(LOOKS)), np.float32)), False
+    )
+    return tuple(part[None] for part in network_inputs(cues_of(seen, street.rgb)))
 
 
 def hazard_graph(weights: Path) -> Graph:
@@ -72,12 +75,13 @@ class HazardAnalyser:
         self._settings, self._cuts = settings, CutDetector()
         self._depths: deque[InverseDepth] = deque(maxlen=32)
         self._motions: deque[tuple[int, float, float]] = deque(maxlen=256)
-        self.runner = load_runner(hazard_graph(settings.weights), settings)
-        self.runner(*_sample())  # so that no frame waits for a kernel to load
+        self._sight, self._runner = SightReader(settings), load_runner(hazard_graph(settings.weights), settings)
+        self._runner(*_sample())  # so that no frame waits for a kernel to load
+        self.runners = self._sight.runner, self._runner
 
     @property
     def backend(self) -> str:
-        return self.runner.description
+        return self._runner.description
 
     def observe_depth(self, depth: InverseDepth) -> None:
         if self._depths and depth.stamp < self._depths[-1].stamp:
@@ -101,13 +105,15 @@ class HazardAnalyser:
         return EgoPath.from_motion(speed, yaw_rate) if abs(then - stamp) <= MOTION_AGE and speed > SLOWEST else None
 
     def judge(self, cues: Cues, entities: int) -> Judgement:
-        logits = self.runner(*(part[None] for part in network_inputs(cues)))
-        return Judgement.from_logits([head[0] for head in logits], cues.entities, entities)
+        logits = self._runner(*(part[None] for part in network_inputs(cues)))
+        return Judgement.from_logits([head[0] for head in logits], cues, entities)
 
     def analyse(self, panoptic: Panoptic) -> SceneGraph:
         depth = self._depth_at(panoptic.stamp)
-        seen = survey(panoptic, depth, self._path_at(panoptic.stamp))
-        cues = cues_of(seen, panoptic.rgb, self._settings.left_hand_traffic)
+        seen = survey(
+            panoptic, self._sight.read, self._settings.left_hand_traffic, depth, self._path_at(panoptic.stamp)
+        )
+        cues = cues_of(seen, panoptic.rgb)
         return SceneGraph(
             panoptic.stamp,
             _entities(seen, self.judge(cues, len(panoptic.classes))),
@@ -142,7 +148,7 @@ def _entities(seen: Survey, judgement: Judgement) -> tuple[Entity, ...]:
                 distance=distances[number] if placed else None,
                 position=tuple(positions[number]) if placed else None,
                 box=tuple(boxes[number]),
-                light=light_shown(seen.colours[number]) if label == "traffic light" else None,
+                light=light_shown(seen.looks[number]) if label == "traffic light" else None,
             )
         )
     return tuple(entities)

@@ -8,14 +8,18 @@ from numba import njit
 from numpy.typing import NDArray
 
 from hats.depth.inverse_depth import DEPTH_SOURCES, InverseDepth
-from hats.depth.outlines import HEIGHT, WIDTH, Outlines, class_flags, outlines_of
-from hats.depth.ranging import Ranges, ground_plane_depth, ranges_of
-from hats.hazard.appearance import colours_of
-from hats.hazard.layout import ASIDE, SURFACES, Layout, layout_of
-from hats.hazard.road import LANE_HALF_WIDTH, Road
+from hats.depth.outlines import HEIGHT, SURFACES, WIDTH, Outlines, class_flags, outlines_of
+from hats.depth.ranging import Ranges, camera_height, ground_plane_depth, ranges_of
+from hats.hazard.layout import ASIDE, Layout, layout_of
+from hats.hazard.mounts import riders_of
+from hats.hazard.road import Road
 from hats.panoptic.entities import Panoptic
 from hats.panoptic.regions import nearest_resized
 from hats.scene.ego_path import EgoPath
+from hats.sight.lane import AHEAD, HALF_WIDTH, Lane
+from hats.sight.looks import LOOKS
+from hats.sight.reader import Read
+from hats.sight.road_view import STANDARD_HEIGHT
 
 CANDIDATES = 56
 """The network judges this many entities, the closest to the path. The rest are irrelevant."""
@@ -39,11 +43,12 @@ class Survey:
 
     outlines: Outlines
     ranges: Ranges
-    path: EgoPath
-    guessed: bool  # whether the path comes from the road's shape
+    lane: Lane
     layout: Layout
-    colours: NDArray[np.float32]
+    riders: NDArray[np.intp]  # each id's rider, or itself
+    looks: NDArray[np.float32]  # a ridden two-wheeler has its rider's
     depth: InverseDepth | None
+    left_hand_traffic: bool
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Cues:
     """Rows are candidates."""
 
     entities: NDArray[np.int64]  # their ids
+    riders: NDArray[np.intp]  # the row of each one's rider, or its own
     classes: NDArray[np.int32]
     measures: NDArray[np.float32]  # (n, measures)
     scene: NDArray[np.float32]  # the road's shape, the side of traffic and the depth's source
@@ -60,13 +66,19 @@ class Cues:
     path: NDArray[np.uint8]  # (ROWS, COLUMNS) the path's mask
 
 
-def survey(panoptic: Panoptic, depth: InverseDepth | None = None, path: EgoPath | None = None) -> Survey:
+def survey(
+    panoptic: Panoptic,
+    read: Read,
+    left_hand_traffic: bool,
+    depth: InverseDepth | None = None,
+    path: EgoPath | None = None,
+) -> Survey:
     outlines = outlines_of(panoptic)
     ranges = ranges_of(outlines, depth)
-    guessed, path = path is None, path or Road(outlines, ranges.tilt).likeliest_path()
-    extents = (outlines.boxes[:, 1::2] + (0, 1)) / HEIGHT
-    colours = colours_of(panoptic.rgb, panoptic.ids, outlines.classes, extents)
-    return Survey(outlines, ranges, path, guessed, layout_of(outlines, ranges, path), colours, depth)
+    sight, riders = read(panoptic.rgb, outlines, ranges.tilt, left_hand_traffic), riders_of(outlines)
+    lane = sight.lane.checked_against(path) if path else sight.lane
+    layout = layout_of(outlines, ranges, lane)
+    return Survey(outlines, ranges, lane, layout, riders, sight.looks[riders], depth, left_hand_traffic)
 
 
 def _shares(counts: NDArray) -> NDArray:
@@ -77,10 +89,11 @@ def _measures(seen: Survey) -> NDArray[np.float32]:
     outlines, ranges, layout = seen.outlines, seen.ranges, seen.layout
     left, right = layout.edges.T
     inner, metres = np.clip(0, right, left), 1 / ranges.nearness
-    overlap = (np.minimum(left, LANE_HALF_WIDTH) - np.maximum(right, -LANE_HALF_WIDTH)).clip(0)
+    overlap = (np.minimum(left, HALF_WIDTH) - np.maximum(right, -HALF_WIDTH)).clip(0)
     closest = np.take_along_axis(layout.footprints, np.abs(layout.footprints).argmin(axis=1)[:, None], axis=1)[:, 0]
     spans = outlines.boxes[:, 2:] - outlines.boxes[:, :2] + 1
     angles = spans / (outlines.camera.fx, outlines.camera.fy)
+    rises = ranges.rises + (camera_height(outlines.camera) - STANDARD_HEIGHT) * ranges.nearness[:, None]
     has_foot = layout.footprints != ASIDE
     geometry = [
         overlap / (left - right + 0.05), overlap, np.log(metres), ranges.nearness.clip(0, 0.4),
@@ -89,7 +102,7 @@ def _measures(seen: Survey) -> NDArray[np.float32]:
     ]  # fmt: skip
     shape = [
         np.log(angles), np.log(angles[:, 0] / angles[:, 1]), outlines.areas / spans.prod(axis=1),
-        np.log(angles * metres[:, None]), np.arcsinh(ranges.rises * metres[:, None]), np.arcsinh(10 * ranges.rises),
+        np.log(angles * metres[:, None]), np.arcsinh(rises * metres[:, None]), np.arcsinh(10 * rises),
         np.arcsinh(10 * layout.edges * ranges.nearness[:, None]), outlines.boxes == (0, 0, WIDTH - 1, HEIGHT - 1),
     ]  # fmt: skip
     footing = [
@@ -100,28 +113,42 @@ def _measures(seen: Survey) -> NDArray[np.float32]:
         _shares(outlines.touching), _shares(outlines.beneath), layout.beyond,
         np.log1p(2 * layout.between * np.abs(inner).clip(0, ASIDE)[:, None]),
     ]  # fmt: skip
-    # A guessed bend may be wrong, so the network also learns where the entity is if the ego drives straight on.
-    bend = seen.guessed * seen.path.points(layout.along.clip(0, 60))[:, 1]
-    unbent = np.arcsinh([bend, (left + right) / 2 + bend, np.clip(0, right + bend, left + bend)])
-    colours = np.sqrt(seen.colours).reshape(len(metres), -1)
-    return np.column_stack([*geometry, *shape, *footing, *surroundings, *unbent, np.abs(unbent[2]), colours]).astype(
+    return np.column_stack([*geometry, *shape, *footing, *surroundings, *_unbent(seen), *_heading(seen)]).astype(
         np.float32
     )
 
 
-def _scene(seen: Survey, left_hand_traffic: bool) -> NDArray[np.float32]:
+def _unbent(seen: Survey) -> list[NDArray]:
+    """The lane may be wrong, so the network also learns how sure it is, and where each entity is without it."""
+    lane, ahead = seen.lane, seen.layout.along.clip(0, 60)
+    left, right = lane.points(ahead[:, None], seen.layout.edges)[..., 1].T
+    slope = (lane.centre_at(ahead + 3) - lane.centre_at(ahead - 3)) / 6
+    places = np.arcsinh([lane.centre_at(ahead), 10 * slope, (left + right) / 2, np.clip(0, right, left)])
+    return [*places, np.abs(places[3]), lane.half_width_at(ahead), np.log(np.interp(ahead, AHEAD, lane.doubts) + 0.1)]
+
+
+def _heading(seen: Survey) -> list[NDArray]:
+    """Its looks, and what else says where it is going, such as the side of the road that it is on."""
+    facing_left = seen.looks[:, LOOKS.index("left")] - seen.looks[:, LOOKS.index("right")]
+    centres = seen.layout.edges.mean(axis=1)
+    facing_the_lane = -facing_left * np.tanh(centres)
+    ridden = seen.riders != np.arange(len(seen.riders))
+    return [seen.looks, facing_the_lane, ridden, np.arcsinh(centres) * (-1 if seen.left_hand_traffic else 1)]
+
+
+def _scene(seen: Survey) -> NDArray[np.float32]:
     """How much of each lane's strip is road or pavement, near and far."""
-    strips = seen.path.points(np.geomspace(7, 30, 8)[:, None], np.linspace(-7, 7, 28))
+    strips = seen.lane.points(np.geomspace(7, 30, 8)[:, None], np.linspace(-7, 7, 28))
     surfaces = SURFACES[Road(seen.outlines, seen.ranges.tilt).classes_at(strips)][..., :2]
     profile = surfaces.reshape(2, 4, 7, 4, 2).mean(axis=(1, 3)).ravel()
     source = seen.depth.source if seen.depth else "ground_plane"
-    flags = [left_hand_traffic, source == DEPTH_SOURCES[0], source == "points"]
+    flags = [seen.left_hand_traffic, source == DEPTH_SOURCES[0], source == "points"]
     return np.array([*flags, *profile], np.float32)
 
 
 def _path_mask(seen: Survey) -> NDArray[np.uint8]:
     along = np.geomspace(4, 40, 8)
-    outline = seen.path.points(np.r_[along, along[::-1]], np.repeat([LANE_HALF_WIDTH, -LANE_HALF_WIDTH], 8))
+    outline = seen.lane.points(np.r_[along, along[::-1]], np.repeat([HALF_WIDTH, -HALF_WIDTH], 8))
     rows, columns, _ = Road(seen.outlines, seen.ranges.tilt).pixels(outline)
     corners = np.column_stack([columns * COLUMNS // WIDTH, rows * ROWS // HEIGHT]).astype(np.int32)
     return cv2.fillPoly(np.zeros((ROWS, COLUMNS), np.uint8), [corners], (1,)).astype(np.uint8)
@@ -134,7 +161,7 @@ def _depth_map(seen: Survey) -> NDArray:
     return cv2.dilate(values, np.ones((4, 4)))[2::4, 2::4]  # each block's nearest, so that sparse points survive
 
 
-def cues_of(seen: Survey, rgb: NDArray[np.uint8], left_hand_traffic: bool) -> Cues:
+def cues_of(seen: Survey, rgb: NDArray[np.uint8]) -> Cues:
     outlines, layout = seen.outlines, seen.layout
     aside = np.minimum(np.abs(layout.edges).min(axis=1) * (layout.edges.prod(axis=1) > 0), ASIDE)
     remoteness = (3 * aside + layout.along) * (1 + 2 * _SELDOM[outlines.classes]) / (outlines.areas + 1) ** 0.2
@@ -142,11 +169,13 @@ def cues_of(seen: Survey, rgb: NDArray[np.uint8], left_hand_traffic: bool) -> Cu
     entities = possible[np.argsort(remoteness[possible], kind="stable")[:CANDIDATES]]
     row_of = np.zeros(len(outlines.classes), np.uint8)
     row_of[entities] = np.arange(1, len(entities) + 1)
+    rider_rows = row_of[seen.riders[entities]].astype(np.intp) - 1
     return Cues(
         entities,
+        np.where(rider_rows < 0, np.arange(len(entities)), rider_rows),
         outlines.classes[entities].astype(np.int32),
         _measures(seen)[entities],
-        _scene(seen, left_hand_traffic),
+        _scene(seen),
         cv2.resize(cv2.resize(rgb, (WIDTH // 2, HEIGHT // 2)), (4 * COLUMNS, 4 * ROWS)).astype(np.uint8),
         _depth_map(seen).astype(np.float16),
         row_of[outlines.ids[::2, ::2]],

@@ -1,24 +1,24 @@
 """Labelled frames as the network and the scoring see them, on true or predicted masks and with each source of depth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hats.datasets.cityscapes import Frame, frames_in
+from hats.datasets.label_files import entity_of
 from hats.depth.inverse_depth import InverseDepth
 from hats.depth.simulated import simulated_depth
 from hats.hazard.cues import Cues, cues_of, survey
-from hats.hazard.labels import FrameLabels, entity_of, read_labels
+from hats.hazard.labels import HazardFrame, Label
 from hats.panoptic.augment import recoloured
 from hats.panoptic.entities import Panoptic
-from hats.panoptic.ground_truth import CARAVAN, LABEL_IDS, TRAILER, from_instance_ids, label_ids
+from hats.panoptic.ground_truth import CARAVAN, LABEL_IDS, TRAILER, label_ids
 from hats.panoptic.regions import nearest_resized, overlaps
-from hats.panoptic.segmenter import Segmenter, reduced
+from hats.panoptic.segmenter import Segmenter
+from hats.scene.camera import Picture
 from hats.scene.classes import CAMERA_SIDES, FIRST_THING
-from hats.scene.errors import InputError
+from hats.sight.reader import Read
 
 IRRELEVANT, UNKNOWN = 0, -1
 _OTHER_SIDE = np.array([CAMERA_SIDES.index(side) for side in ("front", "right", "left")])
@@ -41,24 +41,10 @@ class Example:
     truth: Truth
 
 
-@dataclass(frozen=True)
-class LabelledFrame:
-    frame: Frame
-    labelling: FrameLabels
-
-
-def labelled_frames(folder: Path, labels: Path) -> list[LabelledFrame]:
-    labellings = read_labels(labels)
-    frames = [frame for frame in frames_in(folder) if frame.name in labellings and "gtFine_instanceIds" in frame.files]
-    if not frames:
-        raise InputError(f"{folder} has no image with instanceIds masks for any of the frames in {labels}")
-    return [LabelledFrame(frame, labellings[frame.name]) for frame in frames]
-
-
-def truth_of(labelling: FrameLabels, masks: Panoptic, true_masks: Panoptic, instance_ids: NDArray) -> Truth:
-    relations = np.array([(one.mechanism, one.side, one.severity) for one in labelling.labels], np.int64).reshape(-1, 3)
+def truth_of(labels: Sequence[Label], masks: Panoptic, true_masks: Panoptic, instance_ids: NDArray) -> Truth:
+    relations = np.array([(one.mechanism, one.side, one.severity) for one in labels], np.int64).reshape(-1, 3)
     entities, true_entities = (
-        np.array([entity_of(label, these) for label in labelling.labels], np.int64) for these in (masks, true_masks)
+        np.array([entity_of(label, these) for label in labels], np.int64) for these in (masks, true_masks)
     )
     shared = overlaps(masks.ids, len(masks.classes), true_masks.ids, len(true_masks.classes))
     areas = np.maximum(shared.sum(axis=1, keepdims=True), 1)
@@ -85,37 +71,41 @@ def mirrored(panoptic: Panoptic) -> Panoptic:
     return replace(panoptic, rgb=panoptic.rgb[:, ::-1].copy(), ids=panoptic.ids[:, ::-1].copy(), camera=camera)
 
 
-def _masks_of(labelled: LabelledFrame, segmenter: Segmenter | None) -> Iterator[tuple[Panoptic, Truth]]:
-    """The true masks, and then the segmenter's."""
-    picture, instance_ids = reduced(labelled.frame.picture()), labelled.frame.instance_ids()
-    assert instance_ids is not None
-    true_masks = from_instance_ids(picture, instance_ids)
-    for masks in (true_masks, segmenter.segment(picture)) if segmenter else (true_masks,):
-        yield masks, truth_of(labelled.labelling, masks, true_masks, instance_ids)
+@dataclass(frozen=True)
+class Preparation:
+    segmenter: Segmenter | None
+    read: Read
+    left_hand: bool
 
+    def _masks_of(self, labelled: HazardFrame) -> Iterator[tuple[Panoptic, Truth]]:
+        """The true masks, and then the segmenter's."""
+        true_masks, instance_ids = labelled.true_masks()
+        picture = Picture(true_masks.stamp, true_masks.rgb, true_masks.camera, labelled.frame.name)
+        for masks in (true_masks, self.segmenter.segment(picture)) if self.segmenter else (true_masks,):
+            yield masks, truth_of(labelled.labels, masks, true_masks, instance_ids)
 
-def _example(masks: Panoptic, truth: Truth, depth: InverseDepth | None, left_hand: bool) -> Example:
-    return Example(cues_of(survey(masks, depth), masks.rgb, left_hand), truth)
+    def _example(self, masks: Panoptic, truth: Truth, depth: InverseDepth | None, flip: bool = False) -> Example:
+        return Example(cues_of(survey(masks, self.read, self.left_hand != flip, depth), masks.rgb), truth)
 
+    def to_score(self, labelled: HazardFrame) -> list[Example]:
+        """Each set of masks as a user would run it, with no depth but a real sensor's."""
+        depth = labelled.frame.depth()
+        return [self._example(masks, truth, depth) for masks, truth in self._masks_of(labelled)]
 
-def scoring_examples(labelled: LabelledFrame, segmenter: Segmenter | None, left_hand: bool) -> list[Example]:
-    """Each set of masks as a user would run it, with no depth but a real sensor's."""
-    depth = labelled.frame.depth()
-    return [_example(masks, truth, depth, left_hand) for masks, truth in _masks_of(labelled, segmenter)]
-
-
-def training_examples(
-    labelled: LabelledFrame, segmenter: Segmenter | None, left_hand: bool, random: np.random.Generator
-) -> list[Example]:
-    """Each set of masks, plain and mirrored, with and without a depth sensor. A mirror swaps the side of traffic."""
-    examples, versions, real_depth = [], list(_masks_of(labelled, segmenter)), labelled.frame.depth()
-    for masks, truth in versions:
-        swapped = truth.targets.copy()
-        swapped[:, 2] = np.where(swapped[:, 2] == UNKNOWN, UNKNOWN, _OTHER_SIDE[swapped[:, 2]])
-        source = "stereo" if random.random() < 0.6 else "points"
-        for flip, view, told in ((False, masks, truth), (True, mirrored(masks), replace(truth, targets=swapped))):
-            depth = real_depth or simulated_depth(versions[0][0], source, random)
-            depth = replace(depth, values=depth.values[:, ::-1].copy()) if flip else depth
-            examples.append(_example(view, told, None, left_hand != flip))
-            examples.append(_example(replace(view, rgb=recoloured(view.rgb, random)), told, depth, left_hand != flip))
-    return examples
+    def to_learn(self, labelled: HazardFrame, random: np.random.Generator) -> list[Example]:
+        """Each set of masks, plain and mirrored, with and without a depth sensor. A mirror swaps traffic's side."""
+        examples, versions = [], list(self._masks_of(labelled))
+        depth = labelled.frame.depth()
+        for masks, truth in versions:
+            swapped = truth.targets.copy()
+            swapped[:, 2] = np.where(swapped[:, 2] == UNKNOWN, UNKNOWN, _OTHER_SIDE[swapped[:, 2]])
+            sensed = depth or simulated_depth(versions[0][0], "stereo" if random.random() < 0.6 else "points", random)
+            flipped = (
+                mirrored(masks),
+                replace(truth, targets=swapped),
+                replace(sensed, values=sensed.values[:, ::-1].copy()),
+            )
+            for flip, (view, told, its_depth) in ((False, (masks, truth, sensed)), (True, flipped)):
+                examples.append(self._example(view, told, None, flip))
+                examples.append(self._example(replace(view, rgb=recoloured(view.rgb, random)), told, its_depth, flip))
+        return examples

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from hats.hazard.cues import Cues
 
 PRIORITIES = np.array([0.2, 0.45, 0.7, 1.0])
 """Of a certain hazard of each severity."""
@@ -20,11 +24,12 @@ class Judgement:
     severity: NDArray[np.float64]
 
     @classmethod
-    def from_logits(cls, logits: Sequence[NDArray], candidates: NDArray, entities: int) -> "Judgement":
-        """`logits` are one frame's four outputs, whose first rows belong to the ids in `candidates`."""
-        heads = []
+    def from_logits(cls, logits: Sequence[NDArray], cues: "Cues", entities: int) -> "Judgement":
+        """`logits` are one frame's four outputs, whose first rows belong to the cues' entities."""
+        heads, candidates = [], cues.entities
         for head in logits:
-            odds = np.exp(head[: len(candidates)] - head[: len(candidates)].max(axis=1, keepdims=True))
+            shared = head[cues.riders]  # a two-wheeler is the hazard that its rider is
+            odds = np.exp(shared - shared.max(axis=1, keepdims=True))
             heads.append(np.zeros((entities + 1, head.shape[1])))
             heads[-1][candidates] = odds / odds.sum(axis=1, keepdims=True)
         return cls(heads[0][:, 1], *heads[1:])

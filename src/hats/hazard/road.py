@@ -1,18 +1,11 @@
-"""The ground ahead as seen from above, and the ego path over it."""
+"""The ground ahead as seen from above."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hats.depth.outlines import HEIGHT, NOTHING, WIDTH, Outlines, class_flags
-from hats.scene.ego_path import EgoPath
-
-LANE_HALF_WIDTH = 1.5
-_KERBSIDE = class_flags("sidewalk", "terrain", "building", "wall", "fence", "vegetation").astype(float)
-_CANDIDATES = np.array([0, *np.outer([0.002, 0.004, 0.007, 0.011, 0.017, 0.025, 0.04, 0.06], [1, -1]).ravel()])
-_AHEAD = np.geomspace(7, 36, 14)
-_SWEPT = np.array([EgoPath(bend).points(_AHEAD[:, None], np.linspace(-0.9, 0.9, 5)) for bend in _CANDIDATES])
+from hats.depth.outlines import HEIGHT, NOTHING, WIDTH, Outlines
 
 
 @dataclass(frozen=True)
@@ -32,9 +25,3 @@ class Road:
     def classes_at(self, points: NDArray) -> NDArray[np.uint8]:
         rows, columns, seen = self.pixels(points)
         return np.where(seen, self.outlines.classes[self.outlines.ids[rows, columns]], NOTHING)
-
-    def likeliest_path(self) -> EgoPath:
-        """The gentlest arc that keeps the ego off the kerb: what there is to go by without odometry."""
-        classes = self.classes_at(_SWEPT)
-        costs = _KERBSIDE[classes].mean(axis=(1, 2)) + 0.3 * (classes == NOTHING).mean(axis=(1, 2))
-        return EgoPath(float(_CANDIDATES[np.argmin(costs + 0.7 * np.sqrt(np.abs(_CANDIDATES)))]))

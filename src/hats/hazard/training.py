@@ -17,7 +17,7 @@ from hats.hazard.network import Architecture, Committee, HazardNetwork
 from hats.knowledge.priors import load_priors
 from hats.runtime.training import Schedule, fit, training_device
 
-BATCH, LEARNING_RATE = 16, 3e-3
+BATCH, LEARNING_RATE = 16, 5e-3
 MEMBERS = 3
 WARM_UP = 0.05
 """The share of the steps in which only relevance is learnt."""
@@ -106,5 +106,5 @@ def judgements(committee: Committee, examples: Sequence[Example]) -> list[Judgem
             logits = [head.numpy() for head in committee.eval()(*_batch(batch, torch.device("cpu"))[0])]
         for row, example in enumerate(batch):
             entities = len(example.truth.targets) - 1
-            results.append(Judgement.from_logits([head[row] for head in logits], example.cues.entities, entities))
+            results.append(Judgement.from_logits([head[row] for head in logits], example.cues, entities))
     return results

@@ -4,15 +4,29 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hats.panoptic.layout import INPUT_HEIGHT, INPUT_WIDTH
+from hats.panoptic.ground_truth import TAUGHT_CLASS
+from hats.panoptic.layout import BONNET, INPUT_HEIGHT, INPUT_WIDTH
+from hats.scene.classes import ENTITY_CLASSES, FIRST_THING
 
 SIZE = (INPUT_WIDTH, INPUT_HEIGHT)
+_SCARCE = (TAUGHT_CLASS >= FIRST_THING) & (TAUGHT_CLASS < BONNET) & (ENTITY_CLASSES.index("car") != TAUGHT_CLASS)
+
+
+def resized(rgb: NDArray, instance_ids: NDArray) -> tuple[NDArray, NDArray]:
+    rgb = cv2.resize(rgb, SIZE, interpolation=cv2.INTER_AREA)
+    return rgb, cv2.resize(instance_ids, SIZE, interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def pasted(rgb: NDArray, instance_ids: NDArray, other_rgb: NDArray, other_ids: NDArray) -> tuple[NDArray, NDArray]:
+    """With the other frame's road users, all but its cars, where they stood there: so their size fits their place."""
+    taken = _SCARCE[other_ids] & (other_ids >= 1000)
+    share = cv2.GaussianBlur(taken.astype(np.float32), (3, 3), 0)
+    renumbered = other_ids + 999 - 2 * (other_ids % 1000)  # from the top down, clear of this frame's numbers
+    return cv2.blendLinear(other_rgb, rgb, share, 1 - share), np.where(taken, renumbered, instance_ids)
 
 
 def reframed(rgb: NDArray, instance_ids: NDArray, random: np.random.Generator) -> tuple[NDArray, NDArray]:
     """Mirrored, zoomed, squeezed and shifted, as by another lens and mounting. Past the edge nothing is labelled."""
-    rgb = cv2.resize(rgb, SIZE, interpolation=cv2.INTER_AREA)
-    instance_ids = cv2.resize(instance_ids, SIZE, interpolation=cv2.INTER_NEAREST_EXACT)
     zoom = np.exp(random.uniform(-0.35, 0.45) * (random.random() < 0.75))
     scale = np.array([zoom * random.choice([-1, 1]), zoom * random.uniform(0.85, 1.08)])
     centre = (np.array(SIZE) - 1) / 2

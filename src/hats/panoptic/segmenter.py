@@ -18,7 +18,7 @@ from hats.runtime.graph import Runner
 from hats.scene.camera import Camera, Picture
 from hats.scene.errors import InputError
 from hats.scene.settings import setting
-from hats.weights import SHIPPED
+from hats.weights import weights_named
 
 NARROWEST = 1.5
 """Of a picture that is taller than this width to height, the model sees a band around the horizon."""
@@ -41,7 +41,7 @@ class Model(Protocol):
 
 
 def load_model(settings: SegmenterSettings) -> Model:
-    path = SHIPPED / "segmenter.safetensors" if settings.model == "builtin" else Path(settings.model).expanduser()
+    path = weights_named(settings.model, "segmenter")
     if path.is_file() or path.suffix == ".safetensors":
         from hats.panoptic.builtin import BuiltinModel
 

@@ -23,9 +23,14 @@ from hats.panoptic.network import SegmenterNetwork
 from hats.runtime.backend import RuntimeSettings, load_runner
 from hats.runtime.graph import Graph
 from hats.runtime.stored import save_network
-from hats.runtime.training import Schedule, checkpoint_of, fit, mixed_precision, training_device
+from hats.runtime.training import Schedule, checkpoint_of, fast_precision, fit, mixed_precision, training_device
 
-BATCH = 6
+BATCH, CROPS = 4, 2
+"""Frames in a step, and crops of each."""
+
+PASTED = 0.35
+"""The share of views that get another frame's road users."""
+
 CROP_WIDTH, CROP_HEIGHT = 384, 256
 POOL = 500
 """Views kept in memory, at 3 MB each."""
@@ -66,11 +71,17 @@ class Views:
         self._maker = ThreadPoolExecutor(1)  # the backbone works on the next views while the decoder learns
         self._coming = deque(self._maker.submit(self._made, 1, _offspring(random)) for _ in range(4))
 
+    def _drawn(self, random: np.random.Generator) -> tuple[NDArray, NDArray]:
+        frame = self._frames[random.choice(len(self._frames), p=self._chances)]
+        return augment.resized(frame.picture().rgb, _masks(frame))
+
     def _made(self, count: int, random: np.random.Generator) -> list[View]:
         views = []
-        for index in random.choice(len(self._frames), count, p=self._chances):
-            frame = self._frames[index]
-            rgb, instance_ids = augment.reframed(frame.picture().rgb, _masks(frame), random)
+        for _ in range(count):
+            rgb, instance_ids = self._drawn(random)
+            if random.random() < PASTED:
+                rgb, instance_ids = augment.pasted(rgb, instance_ids, *self._drawn(random))
+            rgb, instance_ids = augment.reframed(rgb, instance_ids, random)
             rgb = augment.degraded(augment.recoloured(rgb, random), random)
             tokens = torch.from_numpy(self._tokens_of(rgb[None])[0][0]).bfloat16()
             views.append(View(torch.from_numpy(rgb), tokens, targets_of(instance_ids)))
@@ -131,14 +142,16 @@ def train_segmenter(frames: Sequence[Frame], start: Path | None, out: Path, sche
 
     def loss_at(step: int) -> Tensor:
         batch = views.batch(fresh=BATCH if device.type == "cuda" else 1)
-        corners = [views.crop_corner(view) for view in batch]
+        corners = [views.crop_corner(view) for view in CROPS * batch]
         parts = [[getattr(view.targets, name) for view in batch] for name in ("classes", "reach", "weights")]
         with mixed_precision(device):
-            meaning = decoder.understand(torch.stack([view.tokens for view in batch]).to(device).float())
-            image = normalised(_cropped([view.rgb for view in batch], corners, 1).to(device))
-            crops = _cropped(meaning.permute(0, 2, 3, 1).unbind(), corners, 2 * STRIDE).permute(0, 3, 1, 2)
+            meaning = decoder.understand(
+                torch.stack([view.tokens for view in batch]).to(device, fast_precision(device))
+            )
+            image = normalised(_cropped([view.rgb for view in CROPS * batch], corners, 1).to(device))
+            crops = _cropped(CROPS * meaning.permute(0, 2, 3, 1).unbind(), corners, 2 * STRIDE).permute(0, 3, 1, 2)
             fine, coarse = decoder.outline(crops, image), decoder.coarse_head(meaning)
-        in_crops = Targets(*(_cropped(part, corners, STRIDE).to(device) for part in parts))
+        in_crops = Targets(*(_cropped(CROPS * part, corners, STRIDE).to(device) for part in parts))
         row, column = random.integers(0, 2, 2)
         whole = Targets(*(torch.stack([cells[row::2, column::2] for cells in part]).to(device) for part in parts))
         return panoptic_loss(fine, in_crops, class_weights) + 0.5 * panoptic_loss(coarse, whole, class_weights)

@@ -1,4 +1,4 @@
-"""A node that runs a network, and says on which back end."""
+"""A node that runs networks, and says on which back end."""
 
 from hats.ros.sensor_node import SensorNode
 from hats.runtime.graph import Runner
@@ -7,15 +7,19 @@ from hats.scene.errors import InputError
 
 
 class NetworkNode(SensorNode):
-    runner: Runner | None = None
+    runners: tuple[Runner, ...] = ()
+
+    def _state_backend(self) -> None:
+        descriptions = dict.fromkeys(runner.description for runner in self.runners)
+        self.health.state("backend", "; ".join(descriptions) or "known masks")
 
     def tick(self) -> None:
         super().tick()
-        self.health.state("backend", self.runner.description if self.runner else "known masks")
-        self.health.standing = (self.runner.description,) if self.runner and trouble_of(self.runner) else ()
+        self._state_backend()
+        self.health.standing = tuple({runner.description for runner in self.runners if trouble_of(runner)})
 
     def finish_building(self) -> None:
-        if self.runner:
-            if trouble := settle(self.runner):
+        for runner in self.runners:
+            if trouble := settle(runner):
                 raise InputError(trouble)
-            self.health.state("backend", self.runner.description)
+        self._state_backend()

@@ -23,7 +23,7 @@ class PanopticNode(NetworkNode):
         self._needs_masks = masks == "ground-truth"
         self._assembler = CameraAssembler(self.settings(CameraInput), self.health.warn)
         self._segmenter = Segmenter(self.settings(SegmenterSettings), lazy=self._needs_masks)
-        self.runner = None if self._needs_masks else self._segmenter.runner
+        self.runners = () if self._needs_masks else (self._segmenter.runner,)
         self._panoptics = self.create_publisher(msg.Panoptic, topics.PANOPTIC, 1)
         self._pairs = Pairs(self._segment, kept=4)
         self.feed_context(self._on_context, "tf_static", "tf", "camera_info")

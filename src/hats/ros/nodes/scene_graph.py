@@ -23,9 +23,9 @@ class SceneGraphNode(NetworkNode):
         super().__init__("scene_graph")
         self._frame, self._body = self.settings(Frames).base_frame, self.settings(EgoBody)
         settings = self.settings(HazardSettings)
-        # The network is small, and runs while the segmenter has the other cores for the next frame.
+        # The networks are small, and run while the segmenter has the other cores for the next frame.
         self._analyser = HazardAnalyser(replace(settings, threads=settings.threads or 1))
-        self.runner = self._analyser.runner
+        self.runners = self._analyser.runners
         self._graphs = self.create_publisher(msg.SceneGraph, topics.SCENE_GRAPH, 5)
         # In this order, so that a frame's depth and tracks are taken before the frame.
         self.listen(msg.InverseDepth, topics.DEPTH, self._on_depth, 2)
