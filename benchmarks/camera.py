@@ -9,6 +9,7 @@ import argparse
 import itertools
 import time
 from dataclasses import replace
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -35,6 +36,21 @@ def timed(step, *arguments):
 def resized(picture, width):
     height = width // 2
     return replace(picture, rgb=cv2.resize(picture.rgb, (width, height)), camera=picture.camera.resized(width, height))
+
+
+def outside_networks(step, pictures, runner_type):
+    """The milliseconds of each frame that no back end can shorten."""
+    run, inside = runner_type.__call__, []
+
+    def watched(*arguments):
+        start, outputs = time.perf_counter(), run(*arguments)
+        inside.append(1000 * (time.perf_counter() - start))
+        return outputs
+
+    with mock.patch.object(runner_type, "__call__", watched):
+        for picture in pictures:
+            inside.clear()
+            yield timed(step, picture) - sum(inside)
 
 
 def row(path, ours, theirs):
@@ -66,13 +82,19 @@ def main():
     segmenter, analyser = Segmenter(), HazardAnalyser()
     for runner in (segmenter.runner, *analyser.runners):
         settle(runner)
+
+    def scene_graph(picture):
+        analyser.analyse(segmenter.segment(picture))
+
     ours, theirs = {width: [] for width in sized}, []
     for _ in range(ROUNDS + 1):
         theirs.append(timed(peer, sized[1024][0]))
         for width, these in sized.items():
-            ours[width] += [timed(lambda one: analyser.analyse(segmenter.segment(one)), picture) for picture in these]
+            ours[width] += [timed(scene_graph, picture) for picture in these]
     for width, times in ours.items():
         row(f"{width}×{width // 2} image to scene graph ({segmenter.backend})", times[len(pictures) :], theirs[1:])
+    rest = np.percentile(list(outside_networks(scene_graph, ROUNDS * sized[1024], type(segmenter.runner))), (50, 99))
+    print(f"| of the first, outside the networks | {rest[0]:.1f} / {rest[1]:.1f} ms | – | – |")
     if graph:
         runner = load_runner(graph, RuntimeSettings())
         settle(runner)

@@ -4,6 +4,8 @@ python benchmarks/camera_nuscenes.py NUSCENES [SCENE...]
 
 A road user counts if its nearest part is within 30 m, and at least 60% of its projected box is in the picture and not
 behind a nearer box. It is found if an entity of its kind overlaps that box by 0.3 or more, one to one.
+
+The traced lane is held against where the ego then drove, by the sideways gap after 15 m of travel.
 """
 
 import argparse
@@ -13,23 +15,49 @@ from scipy.optimize import linear_sum_assignment
 
 from hats.datasets.opening import open_drive
 from hats.fusion.pipeline import Pipeline
+from hats.fusion.surroundings import Surroundings
+from hats.hazard.cues import survey
 from hats.scene.classes import TRACK_CLASSES
+from hats.scene.ego_path import EgoPath
 from hats.scene.poses import inverse, level_pose, moved
 from hats.scene.tracks import LENGTH, YAW
+from hats.sight.reader import SightReader
 
 KINDS = {
     "people": ({"pedestrian"}, {"person", "rider"}),
     "vehicles": ({"car", "truck", "bus", "trailer"}, {"car", "truck", "bus", "train"}),
 }
 CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
-GRID = 200
+GRID, TRAVEL = 200, 15.0
+
+
+def world_to_base(tracks, body):
+    x, y, z, _, _, height, yaw = tracks.boxes[0]
+    return inverse(level_pose(x, y, z - height / 2, yaw) @ level_pose(-body.ego_offset, 0, 0, 0))
+
+
+def path_errors(moments, body, left_hand_traffic):
+    """For each frame: the metres by which straight ahead, the lane, the ego's arc and the two together are off."""
+    reader, to_bases = SightReader(), [world_to_base(moment.frame.tracks, body) for moment in moments]
+    driven = np.array([inverse(to_base)[:3, 3] for to_base in to_bases])
+    for number, moment in enumerate(moments):
+        travelled = np.r_[0, np.linalg.norm(np.diff(driven[number:], axis=0), axis=1).cumsum()]
+        if number and travelled[-1] > TRAVEL:
+            ahead, left, _ = (np.interp(TRAVEL, travelled, axis) for axis in moved(to_bases[number], driven[number:]).T)
+            around, lane = (
+                Surroundings.of(moment.frame, body),
+                survey(moment.panoptic, reader.read, left_hand_traffic).lane,
+            )
+            arc = EgoPath.from_motion(around.speed, around.yaw_rate)
+            by_arc = np.interp(ahead, *arc.points(np.arange(40)).T)
+            yield np.abs(
+                np.array([0, lane.centre_at(ahead), by_arc, lane.checked_against(arc).centre_at(ahead)]) - left
+            )
 
 
 def visible_near(tracks, camera, body):
     """Yields each counted road user's class, distance from the camera, and box in fractions of the picture."""
-    x, y, z, _, _, height, yaw = tracks.boxes[0]
-    to_base = inverse(level_pose(x, y, z - height / 2, yaw) @ level_pose(-body.ego_offset, 0, 0, 0))
-    users = []
+    to_base, users = world_to_base(tracks, body), []
     for label, box in zip(tracks.classes[1:], tracks.boxes[1:], strict=True):
         pose, size = to_base @ level_pose(*box[:3], box[YAW]), box[LENGTH:YAW]
         pixels, depths = camera.project(moved(pose, CORNERS * size))
@@ -56,9 +84,13 @@ def main():
     parser.add_argument("scenes", nargs="*", default=["scene-0103", "scene-0916"])
     arguments = parser.parse_args()
     counts, errors = dict.fromkeys(KINDS, 0), {kind: [] for kind in KINDS}
+    paths = {}
     for scene in arguments.scenes:
         drive = open_drive(arguments.folder, scene)
-        for moment in (moment for moment in Pipeline().run(drive) if moment.graph and moment.frame):
+        left_hand = any("left_hand_traffic" in note for note in drive.notes)
+        moments = [one for one in Pipeline({"left_hand_traffic": left_hand}).run(drive) if one.graph and one.frame]
+        paths[scene] = list(path_errors(moments, drive.body, left_hand))
+        for moment in moments:
             users = list(visible_near(moment.frame.tracks, moment.graph.camera, drive.body))
             for kind, (tracked, seen) in KINDS.items():
                 wanted = [user for user in users if user[0] in tracked]
@@ -73,6 +105,9 @@ def main():
     for kind, signed in errors.items():
         shares = 100 * len(signed) / counts[kind], np.mean(np.abs(signed)), np.median(np.abs(signed)), np.median(signed)
         print(f"| {kind} | {counts[kind]} | {' | '.join(f'{share:.1f}%' for share in shares)} |")
+    print("\n| mean error, m | frames | straight on | the lane | the ego's arc | both |\n|---|---|---|---|---|---|")
+    for scene, gaps in paths.items():
+        print(f"| {scene} | {len(gaps)} | {' | '.join(f'{gap:.2f}' for gap in np.mean(gaps, axis=0))} |")
 
 
 if __name__ == "__main__":

@@ -35,6 +35,16 @@ def test_road_users_correct_a_wrong_pitch_for_everything_else():
     assert metres_to("pole", panoptic) == pytest.approx([20], rel=0.15)  # the ground plane alone says 29
 
 
+def test_a_car_up_a_hill_is_not_put_at_the_horizon_and_a_child_is_not_taken_for_a_far_adult():
+    picture, coded = street(camera(), [("car", 15, 3), ("car", 12, -3), ("car", 25, 0), ("person", 12, 1.2)])
+    hill, child = coded == 26002, coded == 24003
+    coded[hill] = coded[child & (np.cumsum(child, axis=0) < 0.4 * child.sum(axis=0))] = 7
+    coded[np.roll(hill, -45, axis=0)] = 26002
+    panoptic = from_instance_ids(picture, coded)
+    assert metres_to("car", panoptic)[-1] == pytest.approx(25, rel=0.15)
+    assert metres_to("person", panoptic)[0] < 15
+
+
 def test_a_sensor_decides_where_it_has_readings_and_its_holes_break_nothing():
     picture, coded = street(camera(), [("car", 20, 0), ("person", 10, -2.5)])
     depth = InverseDepth(0, np.where(coded == 26000, 1 / 12, 0).astype(np.float32), "stereo")

@@ -18,24 +18,27 @@ from hats.scene.camera import Camera
 from hats.scene.classes import ENTITY_CLASSES
 
 USUAL_HEIGHTS = {
-    "person": (1.70, 0.09), "rider": (1.50, 0.15), "car": (1.55, 0.11), "truck": (3.0, 0.3), "bus": (3.2, 0.12),
+    "person": (1.70, 0.09), "rider": (1.50, 0.15), "car": (1.60, 0.12), "truck": (3.0, 0.3), "bus": (3.2, 0.12),
     "train": (3.6, 0.15), "motorcycle": (1.2, 0.2), "bicycle": (1.05, 0.2),
     "traffic light": (0.95, 0.3), "traffic sign": (0.7, 0.45),
 }  # fmt: skip
 """Metres, and the relative spread about them."""
 
-TILT_SPREAD = {True: 0.012, False: 0.06}
+TILT_SPREAD = {True: 0.015, False: 0.06}
 """Radians between the road and the assumed ground plane, with and without a calibration."""
 
-BUMP_SPREAD = 0.004
-"""Radians of error in one entity's foot: kerbs, camber and the mask's edge."""
+BUMP_SPREAD, CAMBER_SPREAD = 0.006, 0.02
+"""Radians by which one entity's foot is off the frame's ground plane, and more for each unit of its bearing.
+
+These and the calibrated tilt's spread are those of the boxes in 148 nuScenes scenes.
+"""
 
 LOWEST_MOUNTED, NARROWEST_MOUNTED = 2.6, 0.4
 """Metres: the least height of a sign's or light's top above the road, and its least width."""
 
 MOUNTED = class_flags("traffic light", "traffic sign")
 _HEIGHTS, _SPREADS = np.array([USUAL_HEIGHTS.get(name, (np.inf, 1.0)) for name in (*ENTITY_CLASSES, "")]).T
-_SKY, _BINS = ENTITY_CLASSES.index("sky"), 384
+_SKY, _PERSON, _BINS = ENTITY_CLASSES.index("sky"), ENTITY_CLASSES.index("person"), 384
 _BIN = float(np.log(FARTHEST / NEAREST)) / _BINS
 
 
@@ -107,12 +110,15 @@ def ranges_of(outlines: Outlines, depth: InverseDepth | None = None) -> Ranges:
     by_height = np.where(MOUNTED[classes], np.minimum.reduce([by_height, by_mounting, by_width]), by_height)
     height_spread = np.hypot(by_height * _SPREADS[classes], 1 / camera.fy / _HEIGHTS[classes])
     voters = stands & whole & (by_height > 1 / 60)
-    vote_spreads = np.hypot(mounting * height_spread, BUMP_SPREAD)[voters]
+    bumps = np.hypot(BUMP_SPREAD, CAMBER_SPREAD * bearings[3])
+    vote_spreads = np.hypot(mounting * height_spread, bumps)[voters]
     tilt, tilt_spread = _tilt((rises[3] + mounting * by_height)[voters], vote_spreads, TILT_SPREAD[camera.calibrated])
 
     by_foot, by_floor = np.maximum((tilt - rises[3:]) / mounting, 1 / FARTHEST)
-    foot_spread = np.hypot(tilt_spread, BUMP_SPREAD) / mounting
-    trust = height_spread**2 / (height_spread**2 + foot_spread**2)
+    # A foot that says "much further" is up a hill, and a person's height that says so is a child's.
+    foot_variance = (tilt_spread**2 + bumps**2) / mounting**2 + np.maximum(by_height - by_foot, 0) ** 2 / 2
+    height_variance = height_spread**2 + (classes == _PERSON) * np.maximum(by_foot - by_height, 0) ** 2
+    trust = height_variance / (height_variance + foot_variance)
     # What is partly hidden looks both shorter and higher up than it is, so the nearer estimate is the better one.
     nearness = np.where(voters, trust * by_foot + (1 - trust) * by_height, np.maximum(by_foot, by_height))
     nearness = np.where(outlines.carried & ~stands & (by_floor > 1 / 80), by_floor, nearness)

@@ -35,6 +35,8 @@ FLAGS = 3
 
 _NEVER = class_flags("", "road", "building", "sky")
 _SELDOM = class_flags("vegetation", "wall", "fence", "pole")
+_STRIPS = np.geomspace(7, 30, 8)[:, None], np.linspace(-7, 7, 28)
+_OUTLINE = np.r_[np.geomspace(4, 40, 8), np.geomspace(40, 4, 8)], np.repeat([HALF_WIDTH, -HALF_WIDTH], 8)
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,7 @@ def _heading(seen: Survey) -> list[NDArray]:
 
 def _scene(seen: Survey) -> NDArray[np.float32]:
     """How much of each lane's strip is road or pavement, near and far."""
-    strips = seen.lane.points(np.geomspace(7, 30, 8)[:, None], np.linspace(-7, 7, 28))
+    strips = seen.lane.points(*_STRIPS)
     surfaces = SURFACES[Road(seen.outlines, seen.ranges.tilt).classes_at(strips)][..., :2]
     profile = surfaces.reshape(2, 4, 7, 4, 2).mean(axis=(1, 3)).ravel()
     source = seen.depth.source if seen.depth else "ground_plane"
@@ -147,8 +149,7 @@ def _scene(seen: Survey) -> NDArray[np.float32]:
 
 
 def _path_mask(seen: Survey) -> NDArray[np.uint8]:
-    along = np.geomspace(4, 40, 8)
-    outline = seen.lane.points(np.r_[along, along[::-1]], np.repeat([HALF_WIDTH, -HALF_WIDTH], 8))
+    outline = seen.lane.points(*_OUTLINE)
     rows, columns, _ = Road(seen.outlines, seen.ranges.tilt).pixels(outline)
     corners = np.column_stack([columns * COLUMNS // WIDTH, rows * ROWS // HEIGHT]).astype(np.int32)
     return cv2.fillPoly(np.zeros((ROWS, COLUMNS), np.uint8), [corners], (1,)).astype(np.uint8)

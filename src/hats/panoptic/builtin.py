@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 BENEFIT_OF_DOUBT = 0.6
 """Added to the logits of people: a missed pedestrian costs more than an outline that is a little too wide."""
 
+NOT_INT8 = ("/backbone/blocks.0/narrow/MatMul",)
+"""This one product causes a fifth of the cells that 8 bits change."""
+
 _PEOPLE = [ENTITY_CLASSES.index(name) for name in ("person", "rider")]
 
 
@@ -30,8 +33,18 @@ def builtin_graph(weights: Path) -> Graph:
         return SegmenterNetwork(weights)
 
     read_header(weights, "segmenter")
-    digest = digest_of(weights, *(Path(__file__).with_name(name) for name in ("backbone.py", "network.py")))
-    return Graph("segmenter", digest, build, lambda: (sample_picture(INPUT_WIDTH, INPUT_HEIGHT),), int8=True, fp16=True)
+    digest = digest_of(
+        weights, *(Path(__file__).with_name(name) for name in ("backbone.py", "network.py", "builtin.py"))
+    )
+    return Graph(
+        "segmenter",
+        digest,
+        build,
+        lambda: (sample_picture(INPUT_WIDTH, INPUT_HEIGHT),),
+        int8=True,
+        fp16=True,
+        not_int8=NOT_INT8,
+    )
 
 
 class BuiltinModel:

@@ -14,8 +14,9 @@ DARKEST, BRIGHTEST, FLATTEST = 28, 245, 10
 
 def exposure_of(rgb: NDArray[np.uint8]) -> str:
     """`dark` where even the highlights are black, `blinded` where most is white or nothing has contrast."""
-    grey = cv2.cvtColor(np.ascontiguousarray(rgb[::4, ::4]), cv2.COLOR_RGB2GRAY)
-    low, most, high = np.percentile(cv2.resize(grey, (64, 32), interpolation=cv2.INTER_AREA), (2, 30, 98))
+    grey = cv2.cvtColor(cv2.resize(rgb, (256, 128), interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2GRAY)
+    levels = np.sort(cv2.resize(grey, (64, 32), interpolation=cv2.INTER_AREA), axis=None, kind="stable")
+    low, most, high = levels[np.array([2, 30, 98]) * len(levels) // 100].tolist()
     if high < DARKEST:
         return "dark"
     return "blinded" if most > BRIGHTEST or high - low < FLATTEST else "ok"

@@ -109,30 +109,40 @@ def _instances(output: NDArray, classes: NDArray, same: float, support: float) -
     return instances
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _best_of_four(ids: NDArray, classes: NDArray, output: NDArray, top: int, left: int, v: float, u: float) -> int:
+    best, winner = -np.inf, 0
+    for row in range(2):
+        for column in range(2):
+            c = classes[top + row, left + column]
+            upper = output[c, top, left] * (1 - u) + output[c, top, left + 1] * u
+            lower = output[c, top + 1, left] * (1 - u) + output[c, top + 1, left + 1] * u
+            score = upper * (1 - v) + lower * v - 1e-3 * (abs(row - v) + abs(column - u))
+            if score > best:
+                best, winner = score, ids[top + row, left + column]
+    return winner
+
+
 @njit(cache=True, nogil=True)
 def _enlarged(ids: NDArray, classes: NDArray, output: NDArray, height: int, width: int) -> NDArray:
     """Each pixel takes one of its four cells' entities: the one whose class has the best interpolated logit there."""
     rows, columns = ids.shape
     result = np.empty((height, width), np.uint16)
     across = np.minimum(np.maximum((np.arange(width) + 0.5) * columns / width - 0.5, 0.0), columns - 1.001)
-    for y in range(height):
-        down = min(max((y + 0.5) * rows / height - 0.5, 0.0), rows - 1.001)
-        top = int(down)
-        for x in range(width):
-            left = int(across[x])
+    down = np.minimum(np.maximum((np.arange(height) + 0.5) * rows / height - 0.5, 0.0), rows - 1.001)
+    xs, ys = np.searchsorted(across, np.arange(columns)), np.searchsorted(down, np.arange(rows))
+    lefts = across.astype(np.uint32)
+    for top in range(rows - 1):
+        for y in range(ys[top], ys[top + 1]):
+            for x in range(width):
+                result[y, x] = ids[top, lefts[x]] if y == ys[top] else result[y - 1, x]
+        for left in range(columns - 1):
             first = ids[top, left]
-            result[y, x] = first
             if first == ids[top, left + 1] and first == ids[top + 1, left] and first == ids[top + 1, left + 1]:
                 continue
-            u, v, best = across[x] - left, down - top, -np.inf
-            for row in (top, top + 1):
-                for column in (left, left + 1):
-                    c = classes[row, column]
-                    upper = output[c, top, left] * (1 - u) + output[c, top, left + 1] * u
-                    lower = output[c, top + 1, left] * (1 - u) + output[c, top + 1, left + 1] * u
-                    score = upper * (1 - v) + lower * v - 1e-3 * (abs(row - down) + abs(column - across[x]))
-                    if score > best:
-                        best, result[y, x] = score, ids[row, column]
+            for y in range(ys[top], ys[top + 1]):
+                for x in range(xs[left], xs[left + 1]):
+                    result[y, x] = _best_of_four(ids, classes, output, top, left, down[y] - top, across[x] - left)
     return result
 
 

@@ -21,6 +21,7 @@ USUAL_PARAMETERS = {
     "camera_info_topic": "The front camera's calibration",
     "depth_topic": "Disparity, a depth image or a point cloud",
     "model": "The segmenter: builtin, mask2former, a file, a folder or a hub name",
+    "sight_model": "A file from `hats train sight`",
     "hazard_model": "A file from `hats train hazards`",
     "explainer_model": "A folder from `hats train explainer`",
     "backend": "auto, tensorrt, cuda or cpu",

@@ -16,7 +16,14 @@ def _write_model(graph: Graph, path: Path) -> None:
 
         logging.disable(logging.WARNING)  # its advice is meant for whoever designs the network
         # Weights of seven bits cannot overflow on processors without VNNI, so the answer is the same everywhere.
-        quantize_dynamic(path, path, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+        quantize_dynamic(
+            path,
+            path,
+            op_types_to_quantize=["MatMul"],
+            per_channel=True,
+            reduce_range=True,
+            nodes_to_exclude=graph.not_int8,
+        )
         logging.disable(logging.NOTSET)
 
 

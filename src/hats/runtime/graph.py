@@ -39,6 +39,7 @@ class Graph:
     sample: Callable[[], tuple[NDArray, ...]]  # plausible inputs, to trace the network and to check an engine
     int8: bool = False  # whether its matrix products bear 8 bits on the CPU
     fp16: bool = False  # whether it bears 16 bits on a GPU
+    not_int8: tuple[str, ...] = ()  # ONNX nodes that lose too much in 8 bits
 
 
 def sample_picture(width: int, height: int) -> NDArray[np.uint8]:
