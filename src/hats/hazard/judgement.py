@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 PRIORITIES = np.array([0.2, 0.45, 0.7, 1.0])
 """Of a certain hazard of each severity."""
 
+PROOF = np.array([0.5, 0.5, 0.4, 0.2])
+"""The relevance that an entity of each severity needs: the graver a miss would be, the less."""
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -36,7 +39,7 @@ class Judgement:
 
     @property
     def relevant(self) -> NDArray[np.bool_]:
-        return self.relevance > 0.5  # (6)
+        return self.relevance > self.severity @ PROOF  # (6)
 
     @property
     def priority(self) -> NDArray[np.float64]:

@@ -25,7 +25,7 @@ WARM_UP = 0.05
 FOCUS, BALANCE = 1.0, 0.15
 """The focal loss's exponent, and that of the inverse frequency which weights a class."""
 
-NOISE = 0.15
+NOISE = 0.12
 """Added to each measure in training, in units of its spread."""
 
 

@@ -17,13 +17,14 @@ from hats.scene.classes import ENTITY_CLASSES
 if TYPE_CHECKING:
     from torch import nn
 
-BENEFIT_OF_DOUBT = 0.6
-"""Added to the logits of people: a missed pedestrian costs more than an outline that is a little too wide."""
+BENEFIT_OF_DOUBT = {
+    "person": 0.6, "rider": 0.3, "bicycle": 0.3, "motorcycle": 0.3, "traffic light": 0.3, "traffic sign": 0.3,
+    "pole": 0.2,
+}  # fmt: skip
+"""Added to the logits of what is small: a missed pedestrian costs more than an outline that is a little too wide."""
 
 NOT_INT8 = ("/backbone/blocks.0/narrow/MatMul",)
 """This one product causes a fifth of the cells that 8 bits change."""
-
-_PEOPLE = [ENTITY_CLASSES.index(name) for name in ("person", "rider")]
 
 
 def builtin_graph(weights: Path) -> Graph:
@@ -54,5 +55,6 @@ class BuiltinModel:
     def entities(self, rgb: NDArray[np.uint8]) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
         height, width = rgb.shape[:2]
         (output,) = self.runner(cv2.resize(rgb, (INPUT_WIDTH, INPUT_HEIGHT))[None])
-        output[0, _PEOPLE] += BENEFIT_OF_DOUBT
+        for name, benefit in BENEFIT_OF_DOUBT.items():
+            output[0, ENTITY_CLASSES.index(name)] += benefit
         return group(output[0], width, height)

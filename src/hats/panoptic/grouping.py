@@ -8,15 +8,19 @@ from hats.panoptic.layout import BOX, CLASSES, QUALITY
 from hats.panoptic.regions import entities_of, without
 from hats.scene.classes import ENTITY_CLASSES, FIRST_THING
 
-SAME_INSTANCE = 0.4
+SAME_INSTANCE = 0.35
 """Boxes that overlap by more than this belong to one instance."""
 
-SMALLEST_SUPPORT = 0.25
+SMALLEST_SUPPORT = 0.15
 """An instance needs this share of the cells in its own box."""
 
 SMALLEST_THING = 12
 """Cells. A person at 50 m has about twenty."""
 
+SURE_ENOUGH = 0.7
+"""The mean chance that a region of wall, fence or terrain needs: these are what the network says when it is unsure."""
+
+_DOUBTFUL = np.array([name in ("wall", "fence", "terrain") for name in (*ENTITY_CLASSES, "")])
 _KINDS = ({"person"}, {"rider"}, {"car", "truck", "bus", "train"}, {"motorcycle", "bicycle"})
 _KIND = np.array([next((n for n, kind in enumerate(_KINDS) if name in kind), -1) for name in (*ENTITY_CLASSES, "")])
 """Classes that are confused within one instance are grouped together, and the instance then votes."""
@@ -146,11 +150,25 @@ def _enlarged(ids: NDArray, classes: NDArray, output: NDArray, height: int, widt
     return result
 
 
+@njit(cache=True, nogil=True)
+def _doubted(ids: NDArray, classes: NDArray, output: NDArray) -> NDArray:
+    """For each id, whether it falls short of `SURE_ENOUGH`. Every other cell is enough to tell."""
+    surplus = np.zeros(len(classes) + 1)
+    for y in range(ids.shape[0]):
+        for x in range(y % 2, ids.shape[1], 2):
+            if ids[y, x] and _DOUBTFUL[classes[ids[y, x] - 1]]:
+                own, odds = output[classes[ids[y, x] - 1], y, x], 0.0
+                for label in range(CLASSES):
+                    odds += np.exp(output[label, y, x] - own)
+                surplus[ids[y, x]] += 1 / odds - SURE_ENOUGH
+    return surplus < 0
+
+
 def group(output: NDArray[np.float32], width: int, height: int) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """A (CHANNELS, h, w) output to an id map of the given size, and each entity's class."""
     seen = _best_classes(output)
     voted = seen.copy()
     ids, classes = entities_of(voted, _instances(output, voted, SAME_INSTANCE, SMALLEST_SUPPORT))
     specks = np.append(False, classes >= FIRST_THING) & (np.bincount(ids.ravel()) < SMALLEST_THING)
-    ids, classes = without(ids, classes, specks[ids])
+    ids, classes = without(ids, classes, (specks | _doubted(ids, classes, output))[ids])
     return _enlarged(ids, seen, output, height, width), classes
