@@ -40,7 +40,7 @@ def test_training_learns_a_users_corrections_and_scores_before_and_after(drafts,
         entity["mechanism"] = "intersection"
     (tmp_path / "mine.jsonl").write_text("\n".join(map(json.dumps, records)))
     command = ["train", "hazards", str(drafts), "--labels", str(tmp_path / "mine.jsonl"), "--segmenter", "none"]
-    command += ["--steps", "40", "--out", str(tmp_path / "mine.safetensors")]
+    command += ["--steps", "40", "--learning-rate", "0.002", "--out", str(tmp_path / "mine.safetensors")]
     assert main(command) == 0
     before, after = table_rows(capsys.readouterr().out)
     assert before[2] < 20 and after[2] > 60

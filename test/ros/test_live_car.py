@@ -32,6 +32,7 @@ def system(launched, tmp_path_factory):
         patch.setenv("ROS_PYTHON_CHECK_FIELDS", "1")  # as on Humble, which checks the type of all that a node sends
         rig = stack.enter_context(launched(f"params:={parameters}", "masks:=ground-truth"))
         rig.until(lambda: len(rig.statuses) == len(topics.NODES) and rig.hazards and rig.text("warnings"))
+        rig.until(lambda: "fusion absent" not in rig.text("warnings"))
         rig.before_any_input = rig.hazards[-1], rig.text("warnings"), {name: rig.says(name) for name in topics.NODES}
         rig.car = Car(rig.node)
         rig.meanwhile = rig.car.drive
@@ -223,7 +224,7 @@ def jump_back(car):
 
 @pytest.mark.parametrize("fault", [swap_ids, flip_yaw, jump_to_utm, jump_back])
 def test_a_trackers_or_localisers_glitch_invents_no_speed_and_no_alarm(rig, fault):
-    rig.next(rig.frames, lambda frame: frame.ages.min() > 0.8)
+    rig.next(rig.frames, lambda frame: frame.ages.min() > 1.5)  # past the hold of what the last test left
     began = rig.car.stamp
     fault(rig.car)
     rig.until(lambda: rig.hazards and rig.hazards[-1].stamp > began + 12 * STEP)

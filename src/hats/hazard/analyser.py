@@ -148,7 +148,7 @@ def _entities(seen: Survey, judgement: Judgement) -> tuple[Entity, ...]:
                 distance=distances[number] if placed else None,
                 position=tuple(positions[number]) if placed else None,
                 box=tuple(boxes[number]),
-                light=light_shown(seen.looks[number]) if label == "traffic light" else None,
+                light=light_shown(seen.looks[number], boxes[number][1] == 0) if label == "traffic light" else None,
             )
         )
     return tuple(entities)

@@ -17,11 +17,12 @@ from hats.scene.classes import ENTITY_CLASSES
 if TYPE_CHECKING:
     from torch import nn
 
-BENEFIT_OF_DOUBT = {
+LEANINGS = {
     "person": 0.6, "rider": 0.3, "bicycle": 0.3, "motorcycle": 0.3, "traffic light": 0.3, "traffic sign": 0.3,
-    "pole": 0.2,
+    "pole": 0.2, "truck": -1.0, "bus": -1.0, "train": -1.0,
 }  # fmt: skip
-"""Added to the logits of what is small: a missed pedestrian costs more than an outline that is a little too wide."""
+"""Added to the logits. A missed pedestrian costs more than an outline that is a little too wide, and training shows the
+large vehicles more often than a road does."""
 
 NOT_INT8 = ("/backbone/blocks.0/narrow/MatMul",)
 """This one product causes a fifth of the cells that 8 bits change."""
@@ -55,6 +56,6 @@ class BuiltinModel:
     def entities(self, rgb: NDArray[np.uint8]) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
         height, width = rgb.shape[:2]
         (output,) = self.runner(cv2.resize(rgb, (INPUT_WIDTH, INPUT_HEIGHT))[None])
-        for name, benefit in BENEFIT_OF_DOUBT.items():
-            output[0, ENTITY_CLASSES.index(name)] += benefit
+        for name, leaning in LEANINGS.items():
+            output[0, ENTITY_CLASSES.index(name)] += leaning
         return group(output[0], width, height)

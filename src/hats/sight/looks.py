@@ -62,7 +62,7 @@ def slenderness(boxes: NDArray) -> NDArray[np.float32]:
     return np.log(spans[..., 1] / spans[..., 0]).astype(np.float32)
 
 
-def light_shown(looks: NDArray) -> str | None:
-    """From one traffic light's chance of each look."""
-    lamps = looks[: len(LIGHTS)]
+def light_shown(looks: NDArray, is_cut_at_top: bool) -> str | None:
+    """From one traffic light's chance of each look. With its top out of the picture, its amber lamp passes for red."""
+    lamps = looks[: len(LIGHTS)] * (not is_cut_at_top, 1, 1)
     return LIGHTS[int(lamps.argmax())] if lamps.max() > 0.5 else None
