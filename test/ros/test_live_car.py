@@ -224,7 +224,8 @@ def jump_back(car):
 
 @pytest.mark.parametrize("fault", [swap_ids, flip_yaw, jump_to_utm, jump_back])
 def test_a_trackers_or_localisers_glitch_invents_no_speed_and_no_alarm(rig, fault):
-    rig.next(rig.frames, lambda frame: frame.ages.min() > 1.5)  # past the hold of what the last test left
+    rig.next(rig.frames, lambda frame: frame.ages.min() > 0.8)
+    rig.next(rig.hazards, lambda now: now.hazards[0].severity != "imminent")  # an earlier test's alarm may be held
     began = rig.car.stamp
     fault(rig.car)
     rig.until(lambda: rig.hazards and rig.hazards[-1].stamp > began + 12 * STEP)

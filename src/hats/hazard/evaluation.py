@@ -30,7 +30,7 @@ def for_scoring(preparation: Preparation, frames: Sequence[HazardFrame]) -> dict
 
 
 def _in_parallel(prepare: Callable[[int], list[Example]], count: int, title: str) -> list[list[Example]]:
-    workers = 1 if has_cuda() else len(os.sched_getaffinity(0))  # an engine serves one frame at a time
+    workers = 1 if has_cuda() else min(len(os.sched_getaffinity(0)), 4)  # an engine serves one frame at a time
     return thread_map(prepare, range(count), max_workers=workers, desc=title, mininterval=2)
 
 

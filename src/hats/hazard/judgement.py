@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from hats.hazard.cues import Cues
+from hats.hazard.cues import Cues
 
 PRIORITIES = np.array([0.2, 0.45, 0.7, 1.0])
 """Of a certain hazard of each severity."""
@@ -27,7 +25,7 @@ class Judgement:
     severity: NDArray[np.float64]
 
     @classmethod
-    def from_logits(cls, logits: Sequence[NDArray], cues: "Cues", entities: int) -> "Judgement":
+    def from_logits(cls, logits: Sequence[NDArray], cues: Cues, entities: int) -> "Judgement":
         """`logits` are one frame's four outputs, whose first rows belong to the cues' entities."""
         heads, candidates = [], cues.entities
         for head in logits:
