@@ -57,6 +57,11 @@ class Outlines:
     floors: NDArray[np.int32]  # the last row above the first ground straight below
     carried: NDArray[np.bool_]  # whether only a pole or a two-wheeler is between it and that ground
 
+    @property
+    def borders(self) -> NDArray[np.int64]:
+        """The boxes by their pixels' outer edges: left, top, right and bottom."""
+        return self.boxes + np.array([0, 0, 1, 1])
+
 
 @njit(cache=True, nogil=True)
 def _scan(ids: NDArray, classes: NDArray) -> tuple[NDArray, NDArray, NDArray, NDArray, NDArray, NDArray]:

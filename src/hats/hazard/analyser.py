@@ -48,13 +48,10 @@ class HazardSettings(SightSettings):
 
 
 def _sample() -> tuple[NDArray, ...]:
-    street, straight = (
-        sample_street(),
-        Lane.through(STATIONS, np.tile([1.5, -1.5], (len(STATIONS), 1)), 0.02 * STATIONS),
-    )
-    seen = survey(
-        street, lambda *_: Sight(straight, np.zeros((len(street.classes) + 1, len(LOOKS)), np.float32)), False
-    )
+    street = sample_street()
+    straight = Lane.through(STATIONS, np.tile([1.5, -1.5], (len(STATIONS), 1)), 0.02 * STATIONS)
+    sight = Sight(straight, np.zeros((len(street.classes) + 1, len(LOOKS)), np.float32))
+    seen = survey(street, lambda *_: sight, left_hand_traffic=False)
     return tuple(part[None] for part in network_inputs(cues_of(seen, street.rgb)))
 
 
@@ -127,7 +124,7 @@ class HazardAnalyser:
 def _entities(seen: Survey, judgement: Judgement) -> tuple[Entity, ...]:
     outlines, nearest = seen.outlines, seen.layout.nearest
     distances = np.hypot(*(nearest[:, :2] - outlines.camera.pose[:2, 3]).T).tolist()
-    boxes = ((outlines.boxes + np.array([0, 0, 1, 1])) / (WIDTH, HEIGHT, WIDTH, HEIGHT)).tolist()
+    boxes = (outlines.borders / (WIDTH, HEIGHT, WIDTH, HEIGHT)).tolist()
     relevant, priorities, positions = judgement.relevant, judgement.priority.tolist(), nearest.tolist()
     mechanisms, sides, severities = (
         p.argmax(axis=1) for p in (judgement.mechanism, judgement.side, judgement.severity)

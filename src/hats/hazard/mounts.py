@@ -13,7 +13,7 @@ def riders_of(outlines: Outlines) -> NDArray[np.intp]:
     result = np.arange(len(outlines.classes))
     riders, mounts = (np.flatnonzero(kind[outlines.classes] & (outlines.areas > 0)) for kind in (_RIDERS, _MOUNTS))
     if len(riders) and len(mounts):
-        above, below = (outlines.boxes[ids] + np.array([0, 0, 1, 1]) for ids in (riders[None], mounts[:, None]))
+        above, below = outlines.borders[riders[None]], outlines.borders[mounts[:, None]]
         shared = (np.minimum(above[..., 2:], below[..., 2:]) - np.maximum(above[..., :2], below[..., :2])).clip(0)
         spans = np.maximum(above[..., 2:], below[..., 2:]) - np.minimum(above[..., :2], below[..., :2])
         fits = (shared / spans).prod(axis=2) * (above[..., 1] < below[..., 1])

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from hats.panoptic.ground_truth import TAUGHT_CLASS
 from hats.panoptic.layout import BONNET, INPUT_HEIGHT, INPUT_WIDTH
+from hats.panoptic.regions import nearest_resized
 from hats.scene.classes import ENTITY_CLASSES, FIRST_THING
 
 SIZE = (INPUT_WIDTH, INPUT_HEIGHT)
@@ -13,8 +14,7 @@ _SCARCE = (TAUGHT_CLASS >= FIRST_THING) & (TAUGHT_CLASS < BONNET) & (ENTITY_CLAS
 
 
 def resized(rgb: NDArray, instance_ids: NDArray) -> tuple[NDArray, NDArray]:
-    rgb = cv2.resize(rgb, SIZE, interpolation=cv2.INTER_AREA)
-    return rgb, cv2.resize(instance_ids, SIZE, interpolation=cv2.INTER_NEAREST_EXACT)
+    return cv2.resize(rgb, SIZE, interpolation=cv2.INTER_AREA), nearest_resized(instance_ids, *SIZE)
 
 
 def pasted(rgb: NDArray, instance_ids: NDArray, other_rgb: NDArray, other_ids: NDArray) -> tuple[NDArray, NDArray]:
@@ -46,6 +46,11 @@ def recoloured(rgb: NDArray, random: np.random.Generator) -> NDArray:
     return cv2.transform(cv2.LUT(rgb, curve[None]), saturation * np.eye(3) + (1 - saturation) / 3)
 
 
+def sharpened(rgb: NDArray, amount: float) -> NDArray:
+    """A negative amount softens."""
+    return cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (5, 5), 1.0), -amount, 0)
+
+
 def degraded(rgb: NDArray, random: np.random.Generator) -> NDArray:
     """Glare, rain, blur, noise, or a sharper lens."""
     height, width = rgb.shape[:2]
@@ -63,8 +68,7 @@ def degraded(rgb: NDArray, random: np.random.Generator) -> NDArray:
     if lens < 0.12:
         rgb = cv2.blur(rgb, tuple(random.integers(0, 3, 2) * 2 + 1))
     elif lens < 0.45:
-        amount = random.uniform(0.5, 2.0)
-        rgb = cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (5, 5), 1.0), -amount, 0)
+        rgb = sharpened(rgb, random.uniform(0.5, 2.0))
     if random.random() < 0.25:
         strength = int(random.integers(4, 16))
         rgb = cv2.addWeighted(rgb, 1, random.integers(0, strength, rgb.shape, np.uint8), 1, -strength / 2)

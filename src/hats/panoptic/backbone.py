@@ -14,9 +14,8 @@ HUB_NAME = "facebook/dinov2-small"
 def normalised(rgb: Tensor) -> Tensor:
     """(B, H, W, 3) bytes to (B, 3, H, W) with ImageNet's statistics."""
     width = int(rgb.shape[2])
-    mean, deviation = torch.tensor(
-        [[123.675, 116.28, 103.53] * width, [58.395, 57.12, 57.375] * width], device=rgb.device
-    )
+    statistics = torch.tensor([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], device=rgb.device)
+    mean, deviation = statistics.repeat(1, width)
     rows = rgb.float().flatten(2)  # TensorRT takes bytes only into a cast, and a CPU is slow on rows of three
     return ((rows - mean) / deviation).unflatten(2, (width, 3)).permute(0, 3, 1, 2)
 

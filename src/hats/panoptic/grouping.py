@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from hats.depth.outlines import class_flags
 from hats.panoptic.layout import BOX, CLASSES, QUALITY
 from hats.panoptic.regions import entities_of, without
 from hats.scene.classes import ENTITY_CLASSES, FIRST_THING
@@ -20,7 +21,7 @@ SMALLEST_THING = 12
 SURE_ENOUGH = 0.7
 """The mean chance that a region of wall, fence or terrain needs: these are what the network says when it is unsure."""
 
-_DOUBTFUL = np.array([name in ("wall", "fence", "terrain") for name in (*ENTITY_CLASSES, "")])
+_DOUBTFUL = class_flags("wall", "fence", "terrain")
 _KINDS = ({"person"}, {"rider"}, {"car", "truck", "bus", "train"}, {"motorcycle", "bicycle"})
 _KIND = np.array([next((n for n, kind in enumerate(_KINDS) if name in kind), -1) for name in (*ENTITY_CLASSES, "")])
 """Classes that are confused within one instance are grouped together, and the instance then votes."""

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from hats.datasets.label_files import LabelledFrame, entity_of
 from hats.depth.outlines import NOTHING, outlines_of
 from hats.depth.ranging import ranges_of
-from hats.panoptic.augment import recoloured
+from hats.panoptic.augment import recoloured, sharpened
 from hats.panoptic.entities import Panoptic
 from hats.scene.classes import ENTITY_CLASSES
 from hats.sight.labels import SightLabels
@@ -71,8 +71,7 @@ class LookExample:
 
 def _grainy(rgb: NDArray, random: np.random.Generator) -> NDArray:
     """Through a softer or a sharper lens."""
-    amount = random.uniform(-1, 1.5)
-    return cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (5, 5), 1.0), -amount, 0)
+    return sharpened(rgb, random.uniform(-1, 1.5))
 
 
 def _look_example(rgb: NDArray, box: NDArray, entity_class: int, look: int) -> LookExample:

@@ -44,7 +44,7 @@ def worth_a_look(outlines: Outlines) -> NDArray[np.intp]:
 
 def pixel_boxes(outlines: Outlines, rgb: NDArray) -> NDArray[np.float64]:
     """Each id's left, top, right and bottom border in this picture."""
-    return (outlines.boxes + np.array([0, 0, 1, 1])) * np.tile(np.array(rgb.shape[1::-1]) / (WIDTH, HEIGHT), 2)
+    return outlines.borders * np.tile(np.array(rgb.shape[1::-1]) / (WIDTH, HEIGHT), 2)
 
 
 def close_up(rgb: NDArray, box: NDArray) -> NDArray:
