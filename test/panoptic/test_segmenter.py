@@ -28,7 +28,7 @@ def test_the_shipped_model_segments_cities_that_it_never_saw_and_not_the_bonnet(
         score.add(panoptic, truth)
         assert np.mean(np.append(0, panoptic.classes)[panoptic.ids[truth == 1]] >= FIRST_THING) < 0.1
     figures = score.summary()
-    assert figures["mIoU"] > 50 and figures["PQ"] > 28 and figures["near vehicles seen"] > 90
+    assert figures["mIoU"] > 52 and figures["PQ"] > 32 and figures["near vehicles seen"] > 90
 
 
 @pytest.mark.parametrize("size", [(1, 1), (7, 3), (640, 480), (1080, 1920), (4000, 500), (3840, 2160)])
