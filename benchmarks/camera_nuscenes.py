@@ -14,6 +14,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from hats.datasets.opening import open_drive
+from hats.fusion.matching import image_boxes, overlaps
 from hats.fusion.pipeline import Pipeline
 from hats.fusion.surroundings import Surroundings
 from hats.hazard.cues import survey
@@ -73,11 +74,6 @@ def visible_near(tracks, camera, body):
         free[top:bottom, left:right] = False
 
 
-def overlap(a, b):
-    common = np.prod((np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2])).clip(0))
-    return common / (np.prod(np.subtract(a[2:], a[:2])) + np.prod(np.subtract(b[2:], b[:2])) - common)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
@@ -95,11 +91,10 @@ def main():
             for kind, (tracked, seen) in KINDS.items():
                 wanted = [user for user in users if user[0] in tracked]
                 offered = [entity for entity in moment.graph.entities if entity.label in seen and entity.distance]
-                overlaps = np.array([[overlap(user[2], entity.box) for entity in offered] for user in wanted])
-                overlaps = overlaps.reshape(len(wanted), len(offered))
+                ious, _ = overlaps(np.reshape([user[2] for user in wanted], (-1, 4)), image_boxes(offered), padding=0)
                 counts[kind] += len(wanted)
-                for user, entity in zip(*linear_sum_assignment(overlaps, maximize=True), strict=True):
-                    if overlaps[user, entity] >= 0.3:
+                for user, entity in zip(*linear_sum_assignment(ious, maximize=True), strict=True):
+                    if ious[user, entity] >= 0.3:
                         errors[kind].append(100 * (offered[entity].distance / wanted[user][1] - 1))
     print("| within 30 m | count | recall | distance error: mean | median | bias |\n|---|---|---|---|---|---|")
     for kind, signed in errors.items():
