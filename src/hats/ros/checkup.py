@@ -26,6 +26,7 @@ from hats.scene.input_settings import DriveSettings
 from hats.scene.tracks import NANOSECONDS
 
 ANOTHER_CLOCK = 1.0  # s between two sensors' stamps of the same moment
+HEARINGS = 3  # at most; a sensor that turns up during one calls for another
 LARGE = 2**19  # bytes; Fast DDS's default shared memory holds no more
 _WITHOUT = {
     "tracks": "no tracked boxes, so there are no explanations and no times to collision",
@@ -86,7 +87,7 @@ class _Sample:
 
 
 def check_live_system(watcher: Watcher, settings: DriveSettings, seconds: float) -> Iterator[Finding]:
-    node, sample = watcher.node, _Sample(settings)
+    node = watcher.node
     statuses: dict[str, DiagnosticStatus] = {}
 
     def on_report(report: DiagnosticArray) -> None:
@@ -94,13 +95,23 @@ def check_live_system(watcher: Watcher, settings: DriveSettings, seconds: float)
 
     node.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, on_report, 50)
     await_discovery(node, watcher.spin)
-    published = published_inputs(node)
-    if not published and not statuses:
+    for _ in range(HEARINGS):
+        published, subscribed = published_inputs(node), set(node.subscriptions)
+        findings = list(_inputs(watcher, published, settings, seconds))
+        for subscription in set(node.subscriptions) - subscribed:
+            node.destroy_subscription(subscription)
+        if published_inputs(node).keys() <= published.keys():
+            break
+    if published or statuses:
+        yield from (*findings, *_nodes(statuses))
+    else:
         yield Finding("warning", "no sensor and no HATS node is running here", "start them, or check ROS_DOMAIN_ID")
-        return
+
+
+def _inputs(watcher: Watcher, published: dict[str, str], settings: DriveSettings, seconds: float) -> Iterator[Finding]:
+    node, sample = watcher.node, _Sample(settings)
     chosen = LiveTopics(settings).choose(published)
     chosen.pop("masks", None)
-    yield from _mismatched_qos(node, [*chosen.values(), topics.HAZARDS, topics.MARKERS, topics.OVERLAY])
     reliable: dict[str, bool] = {}
     for role, topic in chosen.items():
         if published.get(topic) in TYPES[role]:
@@ -113,10 +124,10 @@ def check_live_system(watcher: Watcher, settings: DriveSettings, seconds: float)
             yield Finding("error", f"{role}_topic {topic} {problem}", "start its node, or name another topic")
     watcher.spin(seconds)
     sample.finish()
+    yield from _mismatched_qos(node, [*chosen.values(), topics.HAZARDS, topics.MARKERS, topics.OVERLAY])
     yield from _arrivals(sample, chosen, reliable, seconds)
     yield from _geometry(sample, reliable)
     yield from (Finding(level, text, _INPUTS_PAGE) for text, level in list(sample.faults.items())[:20])
-    yield from _nodes(statuses)
 
 
 def _listen(node: Any, sample: _Sample, role: str, topic: str, type_name: str) -> bool:

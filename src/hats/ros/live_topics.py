@@ -11,6 +11,7 @@ from hats.scene.input_settings import BagTopics
 
 INPUT_TYPES = frozenset(kind for kinds in TYPES.values() for kind in kinds)
 _NAMED_ROLES = tuple(field.name.removesuffix("_topic") for field in fields(BagTopics))
+_SHORTEST_DISCOVERY = 4.0  # s; a peer may show only at its next announcement, and Fast DDS makes one every 3 s
 _QUIET, _LONGEST_DISCOVERY = 2.0, 15.0  # s
 _LOOKS_ELSEWHERE = "back|rear|side|cabin"
 _HOLDS_BOXES = "track|annot|object|box"
@@ -28,10 +29,10 @@ def published_inputs(node: Any) -> dict[str, str]:
 
 
 def await_discovery(node: Any, spin: Callable[[float], object]) -> None:
-    """Returns once the graph has stopped growing. Peers answer one by one, up to a second apart on a busy machine."""
+    """Returns once every peer has had its turn to announce itself, and the graph has stopped growing."""
     began = grew = time.monotonic()
     known = 0
-    while (now := time.monotonic()) - began < _LONGEST_DISCOVERY and now - grew < _QUIET:
+    while time.monotonic() < min(max(began + _SHORTEST_DISCOVERY, grew + _QUIET), began + _LONGEST_DISCOVERY):
         spin(0.1)
         if (size := len(node.get_node_names()) + len(node.get_topic_names_and_types())) > known:
             known, grew = size, time.monotonic()
