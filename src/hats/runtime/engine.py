@@ -2,9 +2,9 @@
 
 from types import ModuleType
 
+import numpy as np
 import onnx
-from onnxruntime.transformers.float16 import convert_float_to_float16
-from onnxruntime.transformers.onnx_model import OnnxModel
+from onnx import helper, numpy_helper
 
 from hats.runtime.graph import Graph, export
 
@@ -21,11 +21,33 @@ def gpu_model(graph: Graph) -> bytes:
     exported = export(graph)
     if not graph.fp16:
         return exported
-    source = onnx.load_from_string(exported)
-    blocked = list({node.op_type for node in source.graph.node} - _IN_FP16)
-    model = OnnxModel(convert_float_to_float16(source, keep_io_types=True, op_block_list=blocked))
-    model.topological_sort()  # the conversion appends its casts
-    return model.model.SerializeToString()
+    model = onnx.load_from_string(exported)
+    _halve(model.graph)
+    return model.SerializeToString()
+
+
+def _halve(graph: onnx.GraphProto) -> None:
+    """Casts around the `_IN_FP16` nodes alone. ONNX Runtime's converter also rounds what passes between the others."""
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    nodes, halved = [], set()
+    for node in graph.node:
+        if node.op_type not in _IN_FP16:
+            nodes.append(node)
+            continue
+        for name in dict.fromkeys(name for name in node.input if name not in halved):
+            if name in weights:
+                values = numpy_helper.to_array(weights[name]).astype(np.float16)
+                weights[f"{name}.half"] = numpy_helper.from_array(values, f"{name}.half")
+            else:
+                nodes.append(helper.make_node("Cast", [name], [f"{name}.half"], to=onnx.TensorProto.FLOAT16))
+        (result,) = node.output
+        halved |= {*node.input, result}
+        node.input[:], node.output[:] = [f"{name}.half" for name in node.input], [f"{result}.half"]
+        nodes += [node, helper.make_node("Cast", node.output, [result], to=onnx.TensorProto.FLOAT)]
+    read = {name for node in nodes for name in node.input} | {output.name for output in graph.output}
+    nodes = [node for node in nodes if read.intersection(node.output)]
+    kept = [tensor for name, tensor in weights.items() if name in read]
+    graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
 
 
 def build_engine(model: bytes, tensorrt: ModuleType) -> bytes:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import cv2
 import numpy as np
@@ -18,10 +18,14 @@ if TYPE_CHECKING:
     from torch import nn
 
 OPSET = 18  # TensorRT has computed GridSample wrongly from opset 20
+_SOURCES = ("depth/*.py", "hazard/*.py", "panoptic/*.py", "runtime/*.py", "sight/*.py", "scene/classes.py")
 
 
 class Runner(Protocol):
-    """Runs one network. Shapes are fixed, and arrays go in and out in the order of `forward`."""
+    """Runs one network. Shapes are fixed, and arrays go in and out in the order of `forward`.
+
+    The next call may overwrite the outputs.
+    """
 
     @property
     def description(self) -> str: ...
@@ -49,12 +53,17 @@ def sample_picture(width: int, height: int) -> NDArray[np.uint8]:
     return np.mean([cv2.resize(layer, (width, height)) for layer in layers], axis=0).astype(np.uint8)[None]
 
 
-def digest_of(*files: Path) -> str:
-    """Of these files, and of the code that converts a network."""
-    digest = hashlib.sha256()
-    for file in (*files, Path(__file__), Path(__file__).with_name("cpu.py"), Path(__file__).with_name("engine.py")):
+def digest_of(*weights: Path) -> str:
+    """Of these files, and of all code that a graph is made from: the networks share layers and tables."""
+    digest, package = hashlib.sha256(), Path(__file__).parents[1]
+    for file in (*weights, *sorted(file for pattern in _SOURCES for file in package.glob(pattern))):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def tensor_names(kind: str, count: int) -> list[str]:
+    """Sorted, they are in the order of `forward`, which a TensorRT engine does not keep."""
+    return [f"{kind}_{number:02}" for number in range(count)]
 
 
 def export(graph: Graph) -> bytes:
@@ -63,8 +72,10 @@ def export(graph: Graph) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # about shapes becoming constants, which is the intent
-        sample = tuple(torch.from_numpy(array) for array in graph.sample())
-        torch.onnx.export(graph.build().eval(), sample, buffer, opset_version=OPSET, dynamo=False)  # type: ignore[arg-type]
+        network, sample = graph.build().eval(), tuple(torch.from_numpy(array) for array in graph.sample())
+        inputs, outputs = tensor_names("input", len(sample)), tensor_names("output", len(network(*sample)))
+        options: dict[str, Any] = {"input_names": inputs, "output_names": outputs, "opset_version": OPSET}
+        torch.onnx.export(network, sample, buffer, dynamo=False, **options)  # type: ignore[arg-type]
     return _without_doubles(buffer.getvalue())
 
 

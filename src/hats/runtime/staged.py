@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,29 +26,40 @@ def disagreement(expected: Sequence[NDArray], actual: Sequence[NDArray]) -> floa
 
 
 class StagedRunner:
+    """A process builds one engine at a time, and loads none meanwhile.
+
+    torch refuses a second export beside the first, and a build's synchronising would break a CUDA graph's capture.
+    """
+
+    _last_builder: ClassVar[threading.Thread | None] = None
+
     def __init__(self, graph: Graph, reference: Runner, build: Callable[[], None], load: Callable[[], Runner]) -> None:
         self._graph, self._active, self._load = graph, reference, load
         self.trouble = "the TensorRT engine is being built"
         self._failure: Exception | None = None
-        self._builder: threading.Thread | None = threading.Thread(target=self._build, args=(build,), daemon=True)
-        self._builder.start()
+        self._is_settled = False
+        builder = threading.Thread(target=self._build, args=(build, self._last_builder), daemon=True)
+        StagedRunner._last_builder = builder
+        builder.start()
 
     @property
     def description(self) -> str:
         return f"{self._active.description}, because {self.trouble}" if self.trouble else self._active.description
 
-    def _build(self, build: Callable[[], None]) -> None:
+    def _build(self, build: Callable[[], None], earlier: threading.Thread | None) -> None:
+        if earlier:
+            earlier.join()
         try:
             build()
         except Exception as error:  # whatever went wrong, torch still works
             self._failure = error
 
     def settle(self) -> None:
-        """Waits for the build, and takes the engine if it gives torch's answer on a sample frame."""
-        if self._builder is None:
+        """Waits for the builds, and takes the engine if it gives torch's answer on a sample frame."""
+        if self._is_settled or self._last_builder is None:
             return
-        self._builder.join()
-        self._builder = None
+        self._last_builder.join()
+        self._is_settled = True
         try:
             if self._failure:
                 raise self._failure
@@ -61,7 +73,7 @@ class StagedRunner:
         logging.getLogger("hats").log(logging.WARNING if self.trouble else logging.INFO, self.description)
 
     def __call__(self, *inputs: NDArray) -> list[NDArray]:
-        if self._builder and not self._builder.is_alive():
+        if self._last_builder and not self._last_builder.is_alive():
             self.settle()
         return self._active(*inputs)
 

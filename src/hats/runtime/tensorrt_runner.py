@@ -22,7 +22,7 @@ class TensorRtRunner:
         self._context, self._stream = self._engine.create_execution_context(), torch.cuda.Stream()
         self._inputs: list[tuple[torch.Tensor, torch.Tensor]] = []
         self._outputs: list[tuple[torch.Tensor, torch.Tensor]] = []
-        for name in map(self._engine.get_tensor_name, range(self._engine.num_io_tensors)):
+        for name in sorted(map(self._engine.get_tensor_name, range(self._engine.num_io_tensors))):
             shape, kind = (
                 tuple(self._engine.get_tensor_shape(name)),
                 tensorrt.nptype(self._engine.get_tensor_dtype(name)),
@@ -55,7 +55,7 @@ class TensorRtRunner:
         with torch.cuda.stream(self._stream):
             self._graph.replay()
         self._stream.synchronize()
-        return [host.numpy().copy() for host, _ in self._outputs]
+        return [host.numpy() for host, _ in self._outputs]
 
 
 def tensorrt_runner(graph: Graph, cache: Path, meanwhile: Runner) -> StagedRunner:
