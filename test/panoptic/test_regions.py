@@ -1,19 +1,56 @@
+import cv2
 import numpy as np
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import ndimage
+from scipy import ndimage, special
 from streets import camera, street
 
+from hats.panoptic.decoding import Decoding
 from hats.panoptic.ground_truth import from_instance_ids, to_instance_ids
 from hats.panoptic.grouping import group
-from hats.panoptic.layout import BOX, CHANNELS
+from hats.panoptic.layout import BOX, CHANNELS, CLASSES, Cells
 from hats.panoptic.losses import targets_of
-from hats.panoptic.regions import MAX_ENTITIES, entities_of, overlaps
+from hats.panoptic.regions import MAX_ENTITIES, NO_CLASS, entities_of, overlaps
 from hats.scene.classes import ENTITY_CLASSES
 
 
 def names(classes):
     return sorted(ENTITY_CLASSES[label] for label in classes)
+
+
+def decoded(output):
+    return Cells(*(part.numpy() for part in Decoding(*output.shape[1:])(torch.from_numpy(output)[None])))
+
+
+@given(st.integers(0, 1000))
+def test_each_cell_is_decoded_to_its_likeliest_class_even_in_a_tie(seed):
+    output = np.random.default_rng(seed).integers(-3, 3, (CHANNELS, 4, 6)).astype(np.float32)
+    cells = decoded(output)
+    assert np.array_equal(np.take_along_axis(cells.logits, cells.classes[None], 0)[0], cells.logits.max(axis=0))
+    assert np.allclose(cells.chances, special.softmax(cells.logits, axis=0).max(axis=0))
+
+
+@given(st.integers(0, 1000), st.integers(8, 40), st.integers(8, 40))
+def test_a_border_lies_where_the_interpolated_logits_cross(seed, width, height):
+    output = np.full((CHANNELS, 6, 8), -50, np.float32)
+    output[:2] = np.random.default_rng(seed).normal(0, 5, (2, 3, 4)).repeat(2, 1).repeat(2, 2)
+    ids, classes = group(decoded(output), width, height)
+    road, sidewalk = (cv2.resize(logits, (width, height)) for logits in output[:2])
+    clear = np.abs(road - sidewalk) > 0.05
+    assert ids.all() and np.array_equal(classes[ids - 1][clear], (sidewalk > road)[clear])
+
+
+@given(st.integers(0, 1000))
+def test_an_instance_is_one_entity_however_it_is_scattered(seed):
+    random = np.random.default_rng(seed)
+    instances = random.choice(np.uint16([0, 0, 1, 26001, 65535]), (9, 12))
+    classes = np.where(instances, CLASSES - 2, random.choice([0, NO_CLASS], (9, 12))).astype(np.uint8)
+    ids, found = entities_of(classes, instances)
+    assert np.array_equal(np.append(NO_CLASS, found)[ids], classes)
+    things = len(np.unique(instances[instances > 0]))
+    assert len(set(zip(ids[instances > 0], instances[instances > 0], strict=True))) == things
+    assert len(found) == things + ndimage.label(classes == 0, np.ones((3, 3)))[1]
 
 
 @given(st.integers(0, 1000))
@@ -49,7 +86,7 @@ def test_a_perfect_output_is_grouped_into_the_touching_cars_that_it_came_from():
     output = np.zeros((CHANNELS, *targets.classes.shape), np.float32)
     np.put_along_axis(output, targets.classes.numpy()[None].astype(int), 9, axis=0)
     output[BOX] = targets.reach.float().log().permute(2, 0, 1).numpy()
-    ids, classes = group(output, 1024, 512)
+    ids, classes = group(decoded(output), 1024, 512)
     assert [name for name in names(classes) if name in ("car", "person")] == ["car", "car", "car", "person"]
     shared = overlaps(truth.ids, len(truth.classes), ids, len(classes))[1:]
     assert (shared.max(axis=1) > 0.85 * shared.sum(axis=1)).all()

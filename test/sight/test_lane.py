@@ -35,14 +35,14 @@ def view_through(lens):
 @given(st.floats(-0.03, 0.03), st.floats(2, 6), st.floats(0, 90), st.floats(-20, 20))
 def test_offsets_and_points_are_inverses(curvature, width, ahead, offset):
     lane = bending(curvature, width)
-    assert lane.offsets(lane.points(np.array(ahead), np.array(offset))) == pytest.approx(offset, abs=1e-9)
+    assert lane.offsets(ahead, lane.lefts(ahead, offset)) == pytest.approx(offset, abs=1e-9)
 
 
 def test_a_bend_ahead_is_believed_unless_the_ego_is_turning_elsewhere():
     lane = bending(0.006)
     assert lane.checked_against(EgoPath()) is lane
     turning = EgoPath(-0.04)
-    assert lane.checked_against(turning).offsets(turning.points([5, 15, 30])) == pytest.approx(0, abs=0.05)
+    assert lane.checked_against(turning).offsets(*turning.points([5, 15, 30]).T) == pytest.approx(0, abs=0.05)
 
 
 @pytest.mark.parametrize("lens", LENSES)

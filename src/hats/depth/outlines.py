@@ -1,4 +1,4 @@
-"""Each entity's extent in the picture and what it touches, from one pass over the id map."""
+"""Each entity's extent in the picture and what it touches, from the pixels along its edge."""
 
 from dataclasses import dataclass
 
@@ -50,6 +50,7 @@ class Outlines:
     ids: NDArray[np.uint16]  # (HEIGHT, WIDTH)
     camera: Camera  # of that size
     classes: NDArray[np.uint8]
+    rim: NDArray[np.intp]  # the pixels at an entity's or the picture's edge, in the flattened map
     areas: NDArray[np.int32]
     boxes: NDArray[np.int32]  # first column, first row, last column, last row
     touching: NDArray[np.int32]  # (N + 1, NOTHING + 1) pixels of border with each class
@@ -64,49 +65,57 @@ class Outlines:
 
 
 @njit(cache=True, nogil=True)
-def _scan(ids: NDArray, classes: NDArray) -> tuple[NDArray, NDArray, NDArray, NDArray, NDArray, NDArray]:
+def _on_rim(ids: NDArray) -> NDArray:
+    result = np.ones(ids.shape, np.bool_)
+    for v in range(1, HEIGHT - 1):
+        above, row, below, marks = ids[v - 1], ids[v], ids[v + 1], result[v]
+        for u in range(1, WIDTH - 1):
+            marks[u] = (row[u] != above[u]) | (row[u] != below[u]) | (row[u] != row[u - 1]) | (row[u] != row[u + 1])
+    return result
+
+
+@njit(cache=True, nogil=True)
+def _scan(ids: NDArray, classes: NDArray, rim: NDArray) -> tuple[NDArray, NDArray, NDArray, NDArray, NDArray, NDArray]:
     count = len(classes)
     areas, boxes = np.zeros(count, np.int32), np.zeros((count, 4), np.int32)
     touching, beneath = np.zeros((count, NOTHING + 1), np.int32), np.zeros((count, NOTHING + 1), np.int32)
-    lowest_at = np.zeros(count, np.int32)
-    for v in range(HEIGHT):
-        start = 0
-        for u in range(WIDTH):
-            entity = ids[v, u]
-            if v + 1 < HEIGHT and ids[v + 1, u] != entity:
-                touching[entity, classes[ids[v + 1, u]]] += 1
-                touching[ids[v + 1, u], classes[entity]] += 1
-            if u + 1 < WIDTH and ids[v, u + 1] == entity:
-                continue
-            if u + 1 < WIDTH:
-                touching[entity, classes[ids[v, u + 1]]] += 1
-                touching[ids[v, u + 1], classes[entity]] += 1
-            box = boxes[entity]
-            if not areas[entity]:
-                box[0], box[1] = start, v
-            box[0], box[2], box[3] = min(box[0], start), max(box[2], u), v
-            areas[entity] += u + 1 - start
-            lowest_at[entity], start = (start + u) // 2, u + 1
+    lowest_at, start = np.zeros(count, np.int32), 0
+    for pixel in rim:
+        v, u = pixel // WIDTH, pixel % WIDTH
+        entity = ids[v, u]
+        for other in (ids[min(v + 1, HEIGHT - 1), u], ids[v, min(u + 1, WIDTH - 1)]):
+            if other != entity:
+                touching[entity, classes[other]] += 1
+                touching[other, classes[entity]] += 1
+        if u + 1 < WIDTH and ids[v, u + 1] == entity:
+            continue
+        if not areas[entity]:
+            boxes[entity, 0], boxes[entity, 1] = start, v
+        boxes[entity, 0], boxes[entity, 2], boxes[entity, 3] = min(boxes[entity, 0], start), max(boxes[entity, 2], u), v
+        areas[entity] += u + 1 - start
+        lowest_at[entity], start = (start + u) // 2, (u + 1) % WIDTH
+
+    for pixel in rim:
+        v, u = pixel // WIDTH, pixel % WIDTH
+        entity, below = ids[v, u], ids[min(v + 1, HEIGHT - 1), u]
+        if entity and below != entity and v >= boxes[entity, 3] - (boxes[entity, 3] - boxes[entity, 1]) // 5:
+            beneath[entity, classes[below]] += 1
 
     floors, carried = np.zeros(count, np.int32), np.ones(count, np.bool_)
     for entity in range(1, count):
-        left, top, right, bottom = boxes[entity]
-        for v in range(bottom - (bottom - top) // 5, min(bottom + 1, HEIGHT - 1)):
-            for u in range(left, right + 1):
-                if ids[v, u] == entity and ids[v + 1, u] != entity:
-                    beneath[entity, classes[ids[v + 1, u]]] += 1
-        u, v = lowest_at[entity], bottom
+        u, v = lowest_at[entity], boxes[entity, 3]
         while v + 1 < HEIGHT and not FLAT[classes[ids[v + 1, u]]]:
             v += 1
-            carried[entity] &= _CARRIERS[classes[ids[v, max(u - 1, 0) : u + 2]]].any()
+            left, middle, right = ids[v, max(u - 1, 0)], ids[v, u], ids[v, min(u + 1, WIDTH - 1)]
+            carried[entity] &= _CARRIERS[classes[left]] | _CARRIERS[classes[middle]] | _CARRIERS[classes[right]]
         floors[entity] = v
     return areas, boxes, touching, beneath, floors, carried
 
 
 def outlines_of(panoptic: Panoptic) -> Outlines:
     ids = np.ascontiguousarray(nearest_resized(panoptic.ids, WIDTH, HEIGHT))
-    classes = np.concatenate([[NOTHING], panoptic.classes]).astype(np.uint8)
-    return Outlines(ids, panoptic.camera.resized(WIDTH, HEIGHT), classes, *_scan(ids, classes))
+    classes, rim = np.concatenate([[NOTHING], panoptic.classes]).astype(np.uint8), np.flatnonzero(_on_rim(ids))
+    return Outlines(ids, panoptic.camera.resized(WIDTH, HEIGHT), classes, rim, *_scan(ids, classes, rim))
 
 
 def sample_street() -> Panoptic:

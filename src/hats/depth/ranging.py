@@ -138,8 +138,7 @@ def ranges_of(outlines: Outlines, depth: InverseDepth | None = None) -> Ranges:
 def ground_plane_depth(outlines: Outlines, ranges: Ranges, width: int, height: int) -> NDArray[np.float32]:
     """Inverse depth with no sensor: the ground plane, with every other entity upright at its distance."""
     camera, ids = outlines.camera.resized(width, height), nearest_resized(outlines.ids, width, height)
-    corners = camera.rays(np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])) @ (ranges.tilt, 0, -1)
-    origin, across, down = (np.array([corners[0], *(corners[1:] - corners[0])]) / camera_height(camera)).tolist()
+    across, down, origin = (camera.ray_steps @ (ranges.tilt, 0, -1) / camera_height(camera)).tolist()
     ground = origin + across * np.arange(width, dtype=np.float32) + down * np.arange(height, dtype=np.float32)[:, None]
-    upright = np.where(UNDERFOOT[outlines.classes], 0, ranges.nearness).astype(np.float32)[ids]
+    upright = np.where(UNDERFOOT[outlines.classes], 0, ranges.nearness).astype(np.float32).take(ids)
     return np.where(upright > 0, upright, np.maximum(ground, np.float32(1 / FARTHEST)))

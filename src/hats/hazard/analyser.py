@@ -18,7 +18,7 @@ from hats.panoptic.entities import Panoptic
 from hats.runtime.backend import load_runner
 from hats.runtime.graph import Graph, digest_of
 from hats.runtime.stored import read_header
-from hats.scene.classes import CAMERA_SIDES, ENTITY_CLASSES, MECHANISMS, SEVERITIES
+from hats.scene.classes import ENTITY_CLASSES
 from hats.scene.ego_path import SLOWEST, EgoPath
 from hats.scene.settings import setting
 from hats.scene.tracks import NANOSECONDS
@@ -62,7 +62,7 @@ def hazard_graph(weights: Path) -> Graph:
         return Committee.load(weights)
 
     read_header(weights, "hazard")
-    return Graph("hazard", digest_of(weights, *sorted(Path(__file__).parent.glob("*.py"))), build, _sample)
+    return Graph("hazard", digest_of(weights), build, _sample)
 
 
 class HazardAnalyser:
@@ -123,29 +123,24 @@ class HazardAnalyser:
 
 def _entities(seen: Survey, judgement: Judgement) -> tuple[Entity, ...]:
     outlines, nearest = seen.outlines, seen.layout.nearest
-    distances = np.hypot(*(nearest[:, :2] - outlines.camera.pose[:2, 3]).T).tolist()
-    boxes = (outlines.borders / (WIDTH, HEIGHT, WIDTH, HEIGHT)).tolist()
-    relevant, priorities, positions = judgement.relevant, judgement.priority.tolist(), nearest.tolist()
-    mechanisms, sides, severities = (
-        p.argmax(axis=1) for p in (judgement.mechanism, judgement.side, judgement.severity)
+    rows = zip(
+        outlines.classes.tolist(),
+        judgement.relevance.tolist(),
+        judgement.relations,
+        judgement.priority.tolist(),
+        np.hypot(*(nearest[:, :2] - outlines.camera.pose[:2, 3]).T).tolist(),
+        nearest.tolist(),
+        (outlines.borders / (WIDTH, HEIGHT, WIDTH, HEIGHT)).tolist(),
+        outlines.areas.tolist(),
+        strict=True,
     )
     entities = []
-    for number in range(1, len(outlines.classes)):
-        label = ENTITY_CLASSES[outlines.classes[number]]
-        placed = label != "sky" and outlines.areas[number] > 0
+    for number, (kind, relevance, relation, priority, distance, position, box, area) in list(enumerate(rows))[1:]:
+        label = ENTITY_CLASSES[kind]
+        distance, position = (distance, tuple(position)) if area and label != "sky" else (None, None)
+        light = light_shown(seen.looks[number], box[1] == 0) if label == "traffic light" else None
+        mechanism, side, severity = relation
         entities.append(
-            Entity(
-                id=number,
-                label=label,
-                relevance=float(judgement.relevance[number]),
-                mechanism=MECHANISMS[mechanisms[number]] if relevant[number] else None,
-                side=CAMERA_SIDES[sides[number]] if relevant[number] else None,
-                severity=SEVERITIES[severities[number]] if relevant[number] else None,
-                priority=priorities[number],
-                distance=distances[number] if placed else None,
-                position=tuple(positions[number]) if placed else None,
-                box=tuple(boxes[number]),
-                light=light_shown(seen.looks[number], boxes[number][1] == 0) if label == "traffic light" else None,
-            )
+            Entity(number, label, relevance, mechanism, side, severity, priority, distance, position, tuple(box), light)
         )
     return tuple(entities)

@@ -36,7 +36,7 @@ FLAGS = 3
 _NEVER = class_flags("", "road", "building", "sky")
 _SELDOM = class_flags("vegetation", "wall", "fence", "pole")
 _STRIPS = np.geomspace(7, 30, 8)[:, None], np.linspace(-7, 7, 28)
-_OUTLINE = np.r_[np.geomspace(4, 40, 8), np.geomspace(40, 4, 8)], np.repeat([HALF_WIDTH, -HALF_WIDTH], 8)
+_OUTLINE = np.geomspace(4, 40, 8)[:, None], np.array([HALF_WIDTH, -HALF_WIDTH])
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _measures(seen: Survey) -> NDArray[np.float32]:
 def _unbent(seen: Survey) -> list[NDArray]:
     """The lane may be wrong, so the network also learns how sure it is, and where each entity is without it."""
     lane, ahead = seen.lane, seen.layout.along.clip(0, 60)
-    left, right = lane.points(ahead[:, None], seen.layout.edges)[..., 1].T
+    left, right = lane.lefts(ahead[:, None], seen.layout.edges).T
     slope = (lane.centre_at(ahead + 3) - lane.centre_at(ahead - 3)) / 6
     places = np.arcsinh([lane.centre_at(ahead), 10 * slope, (left + right) / 2, np.clip(0, right, left)])
     return [*places, np.abs(places[3]), lane.half_width_at(ahead), np.log(np.interp(ahead, AHEAD, lane.doubts) + 0.1)]
@@ -138,20 +138,19 @@ def _heading(seen: Survey) -> list[NDArray]:
     return [seen.looks, facing_the_lane, ridden, np.arcsinh(centres) * (-1 if seen.left_hand_traffic else 1)]
 
 
-def _scene(seen: Survey) -> NDArray[np.float32]:
+def _scene(seen: Survey, road: Road) -> NDArray[np.float32]:
     """How much of each lane's strip is road or pavement, near and far."""
-    strips = seen.lane.points(*_STRIPS)
-    surfaces = SURFACES[Road(seen.outlines, seen.ranges.tilt).classes_at(strips)][..., :2]
-    profile = surfaces.reshape(2, 4, 7, 4, 2).mean(axis=(1, 3)).ravel()
+    surfaces = SURFACES[:, :2].take(road.classes_at(*_STRIPS), axis=0)
+    profile = surfaces.reshape(2, 4, 7, 4, 2).sum(axis=1).sum(axis=2).ravel() / 16
     source = seen.depth.source if seen.depth else "ground_plane"
     flags = [seen.left_hand_traffic, source == DEPTH_SOURCES[0], source == "points"]
-    return np.array([*flags, *profile], np.float32)
+    return np.concatenate([flags, profile], dtype=np.float32)
 
 
-def _path_mask(seen: Survey) -> NDArray[np.uint8]:
-    outline = seen.lane.points(*_OUTLINE)
-    rows, columns, _ = Road(seen.outlines, seen.ranges.tilt).pixels(outline)
-    corners = np.column_stack([columns * COLUMNS // WIDTH, rows * ROWS // HEIGHT]).astype(np.int32)
+def _path_mask(road: Road) -> NDArray[np.uint8]:
+    rows, columns, _ = road.pixels(*_OUTLINE)
+    sides = np.array([columns * COLUMNS // WIDTH, rows * ROWS // HEIGHT], np.int32).T
+    corners = np.concatenate([sides[0], sides[1, ::-1]])
     return cv2.fillPoly(np.zeros((ROWS, COLUMNS), np.uint8), [corners], (1,)).astype(np.uint8)
 
 
@@ -163,7 +162,7 @@ def _depth_map(seen: Survey) -> NDArray:
 
 
 def cues_of(seen: Survey, rgb: NDArray[np.uint8]) -> Cues:
-    outlines, layout = seen.outlines, seen.layout
+    outlines, layout, road = seen.outlines, seen.layout, Road(seen.outlines, seen.ranges.tilt, seen.lane)
     aside = np.minimum(np.abs(layout.edges).min(axis=1) * (layout.edges.prod(axis=1) > 0), ASIDE)
     remoteness = (3 * aside + layout.along) * (1 + 2 * _SELDOM[outlines.classes]) / (outlines.areas + 1) ** 0.2
     possible = np.flatnonzero(~_NEVER[outlines.classes] & (outlines.areas > 0))
@@ -176,11 +175,11 @@ def cues_of(seen: Survey, rgb: NDArray[np.uint8]) -> Cues:
         np.where(rider_rows < 0, np.arange(len(entities)), rider_rows),
         outlines.classes[entities].astype(np.int32),
         _measures(seen)[entities],
-        _scene(seen),
+        _scene(seen, road),
         cv2.resize(cv2.resize(rgb, (WIDTH // 2, HEIGHT // 2)), (4 * COLUMNS, 4 * ROWS)).astype(np.uint8),
         _depth_map(seen).astype(np.float16),
-        row_of[outlines.ids[::2, ::2]],
-        _path_mask(seen),
+        row_of.take(outlines.ids[::2, ::2]),
+        _path_mask(road),
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hats.hazard.cues import Cues
+from hats.scene.classes import CAMERA_SIDES, MECHANISMS, SEVERITIES
 
 PRIORITIES = np.array([0.2, 0.45, 0.7, 1.0])
 """Of a certain hazard of each severity."""
@@ -38,6 +39,15 @@ class Judgement:
     @property
     def relevant(self) -> NDArray[np.bool_]:
         return self.relevance > self.severity @ PROOF  # (6)
+
+    @property
+    def relations(self) -> list[tuple[str | None, str | None, str | None]]:
+        """The likeliest mechanism, side and severity by name, if the entity is relevant."""
+        likeliest = (chances.argmax(axis=1).tolist() for chances in (self.mechanism, self.side, self.severity))
+        return [
+            (MECHANISMS[mechanism], CAMERA_SIDES[side], SEVERITIES[severity]) if relevant else (None, None, None)
+            for relevant, mechanism, side, severity in zip(self.relevant.tolist(), *likeliest, strict=True)
+        ]
 
     @property
     def priority(self) -> NDArray[np.float64]:

@@ -10,13 +10,18 @@ from hats.depth.outlines import FLAT, HEIGHT, SURFACES, UNDERFOOT, WIDTH, Outlin
 from hats.depth.ranging import Ranges, camera_height
 from hats.hazard.road import Road
 from hats.scene.classes import FIRST_THING
-from hats.sight.lane import AHEAD, HALF_WIDTH, Lane
+from hats.sight.lane import Lane
 
 BANDS = np.array([9.0, 14.0, 22.0, 35.0, 60.0])
 """Metres ahead at which each band of a footprint ends."""
 
 ASIDE = 20.0
 """The offset that stands for no footprint at all."""
+
+_BETWEEN, _BEYOND = np.linspace(0.1, 0.95, 10), np.linspace(0.3, 3, 5)
+"""Where surfaces are sampled: shares of the way from the path to an entity, and metres past it."""
+
+_MEANS = np.repeat(np.diag([1 / len(_BETWEEN), 1 / len(_BEYOND)]), (len(_BETWEEN), len(_BEYOND)), 1).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -32,55 +37,64 @@ class Layout:
 
 
 @njit(cache=True, nogil=True)
-def _footprints(
-    ids: NDArray, classes: NDArray, rays: NDArray, origin: NDArray, tilt: float, centres: NDArray, half_widths: NDArray
-) -> tuple[NDArray, NDArray]:
-    """`rays` holds the ray of pixel (0, 0), and its change with a column and with a row."""
-    offsets, nearest = np.full((len(classes), len(BANDS)), ASIDE), np.full((len(classes), 3), np.inf)
-    for v in range(HEIGHT - 1):
-        for u in range(WIDTH):
-            entity, below = ids[v, u], ids[v + 1, u]
-            if entity == below and (entity == ids[v, max(u - 1, 0)] == ids[v, min(u + 1, WIDTH - 1)] == ids[v - 1, u]):
-                continue
-            if not entity or not (FLAT[classes[entity]] or (entity != below and UNDERFOOT[classes[below]])):
-                continue
-            ahead = rays[0, 0] + u * rays[1, 0] + (v + 0.5) * rays[2, 0]
-            drop = tilt * ahead - (rays[0, 2] + u * rays[1, 2] + (v + 0.5) * rays[2, 2])
-            if drop * BANDS[-1] <= origin[2] * abs(ahead):
-                continue
-            x, y = origin[2] / drop * ahead, origin[2] / drop * (rays[0, 1] + u * rays[1, 1] + (v + 0.5) * rays[2, 1])
-            if np.hypot(x, y) < nearest[entity, 2]:
-                nearest[entity] = x + origin[0], y + origin[1], np.hypot(x, y)
-            along = min(max(x + origin[0], 0.0), AHEAD[-2])
-            metre, past = int(along), along % 1
-            centre = (1 - past) * centres[metre] + past * centres[metre + 1]
-            left = (y + origin[1] - centre) * HALF_WIDTH / half_widths[metre]
-            band = min(np.searchsorted(BANDS, along), len(BANDS) - 1)
-            if abs(left) < abs(offsets[entity, band]):
-                offsets[entity, band] = left
-    return offsets, nearest
+def _feet(ids: NDArray, classes: NDArray, rim: NDArray, rays: NDArray, tilt: float, height: float) -> tuple:
+    """The pixels where an entity meets the ground: whose each is, and its metres ahead and left of the camera."""
+    owners, places, count = np.empty(len(rim), np.intp), np.empty((2, len(rim))), 0
+    for pixel in rim[: np.searchsorted(rim, (HEIGHT - 1) * WIDTH)]:
+        v, u = pixel // WIDTH, pixel % WIDTH
+        entity, below = ids[v, u], ids[v + 1, u]
+        if not entity or not (FLAT[classes[entity]] or (entity != below and UNDERFOOT[classes[below]])):
+            continue
+        if entity == below == ids[v, max(u - 1, 0)] == ids[v, min(u + 1, WIDTH - 1)] == ids[v - 1, u]:
+            continue  # only the picture ends here
+        ahead = u * rays[0, 0] + (v + 0.5) * rays[1, 0] + rays[2, 0]
+        left = u * rays[0, 1] + (v + 0.5) * rays[1, 1] + rays[2, 1]
+        drop = tilt * ahead - (u * rays[0, 2] + (v + 0.5) * rays[1, 2] + rays[2, 2])
+        if drop * BANDS[-1] > height * abs(ahead):
+            owners[count], places[0, count], places[1, count] = entity, height / drop * ahead, height / drop * left
+            count += 1
+    return owners[:count], places[0, :count], places[1, :count]
+
+
+@njit(cache=True, nogil=True)
+def _least(groups: NDArray, values: NDArray, count: int) -> NDArray:
+    """For each group, the row of its least value, or -1."""
+    rows = np.full(count, -1)
+    for row, group in enumerate(groups):
+        if rows[group] < 0 or values[row] < values[rows[group]]:
+            rows[group] = row
+    return rows
+
+
+def _footing(outlines: Outlines, tilt: float, lane: Lane, origin: NDArray) -> tuple[NDArray, NDArray]:
+    """`Layout.footprints`, and each id's nearest point on the ground, or NaN."""
+    count, rays = len(outlines.classes), outlines.camera.ray_steps
+    owners, ahead, left = _feet(outlines.ids, outlines.classes, outlines.rim, rays, tilt, origin[2])
+    nearest = _least(owners, ahead**2 + left**2, count)
+    ahead, left = ahead + origin[0], left + origin[1]
+    offsets = lane.offsets(ahead, left)
+    closest = _least(owners * len(BANDS) + BANDS[:-1].searchsorted(ahead), np.abs(offsets), count * len(BANDS))
+    footprints = np.append(offsets, ASIDE)[closest].reshape(count, -1)
+    feet = np.column_stack([np.append(ahead, np.nan)[nearest], np.append(left, np.nan)[nearest]])
+    return np.where(np.abs(footprints) < ASIDE, footprints, ASIDE), feet
 
 
 def layout_of(outlines: Outlines, ranges: Ranges, lane: Lane) -> Layout:
-    camera, road = outlines.camera, Road(outlines, ranges.tilt)
-    origin = np.array([*camera.pose[:2, 3], camera_height(camera)])
-    rays = camera.rays(np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0]))
-    rays[1:] -= rays[0]
-    footprints, feet = _footprints(
-        outlines.ids, outlines.classes, rays, origin, ranges.tilt, lane.centres, lane.half_widths
-    )
+    origin = np.array([*outlines.camera.pose[:2, 3], camera_height(outlines.camera)])
+    footprints, feet = _footing(outlines, ranges.tilt, lane, origin)
 
     ahead = 1 / ranges.nearness
-    corners = np.stack([np.broadcast_to(ahead[:, None], (len(ahead), 2)), ahead[:, None] * ranges.bearings], axis=-1)
-    along, edges = ahead + origin[0], lane.offsets(corners + origin[:2])
+    along, lefts = ahead + origin[0], ahead[:, None] * ranges.bearings
+    edges = lane.offsets(along[:, None], lefts + origin[1])
     # A thing beside the path shows its flank, so the edge that is nearer in the picture is in truth its far corner.
-    aside = np.clip(0, corners[:, 1, 1], corners[:, 0, 1])
+    aside = np.clip(0, lefts[:, 1], lefts[:, 0])
     nearest = np.column_stack([ahead, aside, np.maximum(ahead * ranges.rises[:, 1], -origin[2])]) + origin
-    sprawls = (outlines.classes < FIRST_THING) & np.isfinite(feet[:, 2]) & ~ranges.measured & (ranges.by_height == 0)
-    nearest[sprawls] = feet[sprawls] * (1, 1, 0)
+    sprawls = (outlines.classes < FIRST_THING) & np.isfinite(feet[:, 0]) & ~ranges.measured & (ranges.by_height == 0)
+    nearest[sprawls, :2], nearest[sprawls, 2] = feet[sprawls], 0
 
     inner = np.clip(0, edges[:, 1], edges[:, 0])[:, None]
     outer = np.where(inner > 0, edges[:, :1], edges[:, 1:])
-    offsets = np.hstack([inner * np.linspace(0.1, 0.95, 10), outer + np.sign(outer) * np.linspace(0.3, 3, 5)])
-    surfaces = SURFACES[road.classes_at(lane.points(0.97 * along[:, None], offsets))]
-    return Layout(nearest, along, edges, footprints, surfaces[:, :10].mean(axis=1), surfaces[:, 10:].mean(axis=1))
+    offsets = np.hstack([inner * _BETWEEN, outer + np.sign(outer) * _BEYOND])
+    classes = Road(outlines, ranges.tilt, lane).classes_at(0.97 * along[:, None], offsets)
+    between, beyond = (_MEANS @ SURFACES.take(classes, axis=0)).swapaxes(0, 1)
+    return Layout(nearest, along, edges, footprints, between, beyond)

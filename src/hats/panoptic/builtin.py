@@ -8,39 +8,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hats.panoptic.grouping import group
-from hats.panoptic.layout import INPUT_HEIGHT, INPUT_WIDTH
+from hats.panoptic.layout import INPUT_HEIGHT, INPUT_WIDTH, STRIDE, Cells
 from hats.runtime.backend import RuntimeSettings, load_runner
 from hats.runtime.graph import Graph, digest_of, sample_picture
 from hats.runtime.stored import read_header
-from hats.scene.classes import ENTITY_CLASSES
 
 if TYPE_CHECKING:
     from torch import nn
 
-LEANINGS = {
-    "person": 0.6, "rider": 0.3, "bicycle": 0.3, "motorcycle": 0.3, "traffic light": 0.3, "traffic sign": 0.3,
-    "pole": 0.2, "truck": -1.0, "bus": -1.0, "train": -1.0,
-}  # fmt: skip
-"""Added to the logits. A missed pedestrian costs more than an outline that is a little too wide, and training shows the
-large vehicles more often than a road does."""
-
-NOT_INT8 = ("/backbone/blocks.0/narrow/MatMul",)
+NOT_INT8 = ("/0/backbone/blocks.0/narrow/MatMul",)
 """This one product causes a fifth of the cells that 8 bits change."""
 
 
 def builtin_graph(weights: Path) -> Graph:
     def build() -> "nn.Module":
+        from torch.nn import Sequential
+
+        from hats.panoptic.decoding import Decoding
         from hats.panoptic.network import SegmenterNetwork
 
-        return SegmenterNetwork(weights)
+        return Sequential(SegmenterNetwork(weights), Decoding(INPUT_HEIGHT // STRIDE, INPUT_WIDTH // STRIDE))
 
     read_header(weights, "segmenter")
-    digest = digest_of(
-        weights, *(Path(__file__).with_name(name) for name in ("backbone.py", "network.py", "builtin.py"))
-    )
     return Graph(
         "segmenter",
-        digest,
+        digest_of(weights),
         build,
         lambda: (sample_picture(INPUT_WIDTH, INPUT_HEIGHT),),
         int8=True,
@@ -55,7 +47,5 @@ class BuiltinModel:
 
     def entities(self, rgb: NDArray[np.uint8]) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
         height, width = rgb.shape[:2]
-        (output,) = self.runner(cv2.resize(rgb, (INPUT_WIDTH, INPUT_HEIGHT))[None])
-        for name, leaning in LEANINGS.items():
-            output[0, ENTITY_CLASSES.index(name)] += leaning
-        return group(output[0], width, height)
+        cells = Cells(*self.runner(cv2.resize(rgb, (INPUT_WIDTH, INPUT_HEIGHT))[None]))
+        return group(cells, width, height)

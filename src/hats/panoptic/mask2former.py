@@ -75,7 +75,7 @@ def load_pretrained(name: str) -> transformers.PreTrainedModel:
 
 
 def mask2former_graph(model: nn.Module) -> Graph:
-    digest = hashlib.sha256(f"{transformers.__version__} {digest_of(Path(__file__))}".encode())
+    digest = hashlib.sha256(f"{transformers.__version__} {digest_of()}".encode())
     for tensor in model.state_dict().values():
         digest.update(tensor.contiguous().numpy())
     # The export must not see the copy that torch is running on the GPU.

@@ -75,7 +75,7 @@ class SegmenterNetwork(nn.Module):
         if weights:
             load_network(self, weights)
 
-    def forward(self, rgb: Tensor) -> tuple[Tensor]:
+    def forward(self, rgb: Tensor) -> Tensor:
         """(1, H, W, 3) bytes to (1, CHANNELS, H / 4, W / 4)."""
         image = normalised(rgb)
-        return (self.decoder.outline(self.decoder.understand(self.backbone(image)), image),)
+        return self.decoder.outline(self.decoder.understand(self.backbone(image)), image)

@@ -22,49 +22,72 @@ def nearest_resized(ids: NDArray, width: int, height: int) -> NDArray:
 
 
 @njit(cache=True, nogil=True)
-def _regions(classes: NDArray, instances: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """Flood-fills with eight neighbours. Returns the region map, and each region's class and area; 0 is none."""
-    height, width = classes.shape
-    regions = np.zeros((height, width), np.int32)
-    labels, areas = np.zeros(height * width + 1, np.uint8), np.zeros(height * width + 1, np.int32)
-    of_instance = np.zeros(1 << 16, np.int32)
-    stack = np.empty((height * width, 2), np.int32)
-    count = 0
-    for row in range(height):
-        for column in range(width):
-            label, instance = classes[row, column], instances[row, column]
-            if regions[row, column] or label >= _KNOWN:
-                continue
-            if not instance or not of_instance[instance]:
-                count += 1
-                labels[count], of_instance[instance] = label, count
-            if instance:
-                regions[row, column] = of_instance[instance]
-                areas[of_instance[instance]] += 1
-                continue
-            regions[row, column], stack[0, 0], stack[0, 1], pending = count, row, column, 1
-            while pending:
-                pending -= 1
-                y, x = stack[pending, 0], stack[pending, 1]
-                areas[count] += 1
-                for v in range(max(y - 1, 0), min(y + 2, height)):
-                    for u in range(max(x - 1, 0), min(x + 2, width)):
-                        if not regions[v, u] and classes[v, u] == label and not instances[v, u]:
-                            regions[v, u], stack[pending, 0], stack[pending, 1] = count, v, u
-                            pending += 1
-    return regions, labels[: count + 1], areas[: count + 1]
+def _run_starts(keys: NDArray) -> NDArray:
+    """Where each run of equal keys in a row begins, in the flattened map, and where the last one ends."""
+    starts, count = np.empty(keys.size + 1, np.int32), 0
+    for row, line in enumerate(keys):
+        last = -1
+        for column, key in enumerate(line):
+            starts[count] = row * len(line) + column
+            count, last = count + (key != last), key
+    starts[count] = keys.size
+    return starts[: count + 1]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _root(parents: NDArray, run: int) -> int:
+    while parents[run] != run:
+        parents[run] = parents[parents[run]]
+        run = parents[run]
+    return run
+
+
+@njit(cache=True, nogil=True)
+def _joined(starts: NDArray, keys: NDArray, width: int) -> NDArray:
+    """Each run's region, as its first run. It joins an instance's runs, and like runs that meet, even at a corner."""
+    parents, above = np.arange(len(keys)), 0
+    of_instance = {-1: 0}
+    for run, key in enumerate(keys):
+        if key >> 8:
+            parents[run] = of_instance.setdefault(key >> 8, run)
+            continue
+        row_start = starts[run] - starts[run] % width
+        first, end = max(starts[run] - 1, row_start) - width, min(starts[run + 1] + 1, row_start + width) - width
+        while starts[above + 1] <= first:
+            above += 1
+        other = above
+        while starts[other] < end:
+            if keys[other] == key:
+                one, another = _root(parents, run), _root(parents, other)
+                parents[max(one, another)] = min(one, another)
+            other += 1
+    for run in range(len(keys)):
+        parents[run] = parents[parents[run]]
+    return parents
 
 
 def entities_of(
     classes: NDArray[np.uint8], instances: NDArray[np.uint16]
 ) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """The id map and each entity's class. Specks are dropped, and of too many entities the largest are kept."""
-    regions, labels, areas = _regions(classes, instances)
-    largest = np.argsort(-areas, kind="stable")[:MAX_ENTITIES]
-    kept = np.sort(largest[areas[largest] > SMALLEST_SHARE * classes.size])
-    renumbered = np.zeros(len(areas), np.uint16)
-    renumbered[kept] = np.arange(1, len(kept) + 1)
-    return renumbered[regions], labels[kept]
+    keys = (instances * (classes < _KNOWN)).astype(np.int32) << 8 | classes
+    starts = _run_starts(keys)
+    labels, lengths = classes.take(starts[:-1]), np.diff(starts)
+    regions = _joined(starts, keys.take(starts[:-1]), classes.shape[1])
+    areas = np.bincount(regions, lengths * (labels < _KNOWN))
+    large = np.flatnonzero(areas > SMALLEST_SHARE * classes.size)
+    kept = np.sort(large[np.argsort(-areas[large], kind="stable")[:MAX_ENTITIES]])
+    numbers = np.zeros(len(areas), np.uint16)
+    numbers[kept] = np.arange(1, len(kept) + 1)
+    return _painted(numbers[regions], starts).reshape(classes.shape), labels[kept]
+
+
+@njit(cache=True, nogil=True)
+def _painted(values: NDArray, starts: NDArray) -> NDArray:
+    result = np.empty(starts[-1], values.dtype)
+    for run, value in enumerate(values):
+        result[starts[run] : starts[run + 1]] = value
+    return result
 
 
 def without(ids: NDArray, classes: NDArray, hidden: NDArray) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:

@@ -44,10 +44,21 @@ class Camera:
         cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
         return replace(self, width=width, height=height, fx=self.fx * across, fy=self.fy * down, cx=cx, cy=cy)
 
+    @property
+    def ray_steps(self) -> NDArray[np.float64]:
+        """(3, 3): how a ray changes with a column and with a row, and the ray of pixel (0, 0)."""
+        unlens = [[1 / self.fx, 0, 0], [0, 1 / self.fy, 0], [-self.cx / self.fx, -self.cy / self.fy, 1]]
+        return np.array(unlens) @ self.pose[:3, :3].T
+
+    @property
+    def projection(self) -> NDArray[np.float64]:
+        """(3, 3): from a direction in `base_link` to its pixel's column, row and 1, each times its depth."""
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]]) @ self.pose[:3, :3].T
+
     def rays(self, u: NDArray, v: NDArray) -> NDArray[np.float64]:
         """(..., 3) directions in `base_link` through these pixels, one metre deep along the optical axis."""
-        right, down = np.broadcast_arrays((u - self.cx) / self.fx, (v - self.cy) / self.fy)
-        return np.stack([right, down, np.ones_like(right)], axis=-1) @ self.pose[:3, :3].T
+        across, down, first = self.ray_steps
+        return np.multiply.outer(u, across) + np.multiply.outer(v, down) + first
 
     def project(self, points: NDArray) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """(..., 2) pixels and (...) depths of points in `base_link`. A pixel means nothing unless its depth is > 0."""

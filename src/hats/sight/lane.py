@@ -42,15 +42,13 @@ class Lane:
     def half_width_at(self, ahead: ArrayLike) -> NDArray[np.float64]:
         return np.interp(np.asarray(ahead), AHEAD, self.half_widths)
 
-    def offsets(self, points: NDArray) -> NDArray[np.float64]:
-        """How far (..., 2) points in `base_link` are to the left of its centre."""
-        ahead = points[..., 0]
-        return (points[..., 1] - self.centre_at(ahead)) * HALF_WIDTH / self.half_width_at(ahead)
+    def offsets(self, ahead: NDArray, left: NDArray) -> NDArray[np.float64]:
+        """How far points in `base_link` are to the left of its centre."""
+        return (left - self.centre_at(ahead)) * (HALF_WIDTH / self.half_width_at(ahead))
 
-    def points(self, ahead: NDArray, offsets: NDArray) -> NDArray[np.float64]:
+    def lefts(self, ahead: NDArray, offsets: NDArray) -> NDArray[np.float64]:
         """The inverse of `offsets`."""
-        left = self.centre_at(ahead) + offsets * self.half_width_at(ahead) / HALF_WIDTH
-        return np.stack(np.broadcast_arrays(ahead, left), axis=-1)
+        return self.centre_at(ahead) + offsets * (self.half_width_at(ahead) / HALF_WIDTH)
 
     def checked_against(self, path: EgoPath) -> "Lane":
         """This lane if the ego is following it, since it shows bends that have not begun. Otherwise the ego's arc."""

@@ -66,7 +66,7 @@ def sight_graph(weights: Path) -> Graph:
         return SightNetwork(weights)
 
     read_header(weights, KIND)
-    return Graph(KIND, digest_of(weights, *sorted(Path(__file__).parent.glob("*.py"))), build, _sample)
+    return Graph(KIND, digest_of(weights), build, _sample)
 
 
 class SightReader:

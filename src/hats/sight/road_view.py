@@ -37,8 +37,7 @@ class RoadView:
 
 def _to_picture(camera: Camera, tilt: float) -> NDArray:
     to_ray = np.array([[0, 0, 1], [1, 0, 0], [0, -camera_height(camera) / STANDARD_HEIGHT, tilt]])
-    lens = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
-    return lens @ camera.pose[:3, :3].T @ to_ray @ FROM_PIXELS
+    return camera.projection @ to_ray @ FROM_PIXELS
 
 
 def warped(image: NDArray, to_image: NDArray, scale: int = 1) -> NDArray:
@@ -51,7 +50,7 @@ def road_view(rgb: NDArray, outlines: Outlines, tilt: float) -> RoadView:
     halving = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])  # so that thin markings are averaged, not lost
     doubled = warped(rgb, _to_picture(outlines.camera.resized(*rgb.shape[1::-1]), tilt) @ halving, scale=2)
     ids = warped(outlines.ids, _to_picture(outlines.camera, tilt))
-    return RoadView(np.asarray(cv2.resize(doubled, (COLUMNS, ROWS)), np.uint8), outlines.classes[ids])
+    return RoadView(np.asarray(cv2.resize(doubled, (COLUMNS, ROWS)), np.uint8), outlines.classes.take(ids))
 
 
 def sections_in_view(sections: NDArray, camera: Camera, tilt: float) -> NDArray:
