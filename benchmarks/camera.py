@@ -38,19 +38,20 @@ def resized(picture, width):
     return replace(picture, rgb=cv2.resize(picture.rgb, (width, height)), camera=picture.camera.resized(width, height))
 
 
-def outside_networks(step, pictures, runner_type):
-    """The milliseconds of each frame that no back end can shorten."""
-    run, inside = runner_type.__call__, []
+def without_networks(step, pictures, runner_type):
+    """The milliseconds of each frame that no back end can shorten: the networks' answers are played back."""
+    run, answers = runner_type.__call__, []
 
-    def watched(*arguments):
-        start, outputs = time.perf_counter(), run(*arguments)
-        inside.append(1000 * (time.perf_counter() - start))
-        return outputs
+    def recorded(*arguments):
+        answers.append([output.copy() for output in run(*arguments)])
+        return answers[-1]
 
-    with mock.patch.object(runner_type, "__call__", watched):
+    with mock.patch.object(runner_type, "__call__", recorded):
         for picture in pictures:
-            inside.clear()
-            yield timed(step, picture) - sum(inside)
+            step(picture)
+    played = itertools.cycle(answers)
+    with mock.patch.object(runner_type, "__call__", lambda *_: next(played)):
+        return [timed(step, picture) for picture in ROUNDS * pictures]
 
 
 def row(path, ours, theirs):
@@ -93,8 +94,8 @@ def main():
             ours[width] += [timed(scene_graph, picture) for picture in these]
     for width, times in ours.items():
         row(f"{width}×{width // 2} image to scene graph ({segmenter.backend})", times[len(pictures) :], theirs[1:])
-    rest = np.percentile(list(outside_networks(scene_graph, ROUNDS * sized[1024], type(segmenter.runner))), (50, 99))
-    print(f"| of the first, outside the networks | {rest[0]:.1f} / {rest[1]:.1f} ms | – | – |")
+    rest = np.percentile(without_networks(scene_graph, sized[1024], type(segmenter.runner)), (50, 99))
+    print(f"| the first, with the networks' answers played back | {rest[0]:.1f} / {rest[1]:.1f} ms | – | – |")
     if graph:
         runner = load_runner(graph, RuntimeSettings())
         settle(runner)

@@ -4,10 +4,12 @@ Run it as `scripts/env python benchmarks/commands.py`.
 """
 
 import importlib.util
+import json
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -20,7 +22,8 @@ from hats.scene.camera import Picture
 from hats.scene.classes import TRACK_CLASSES
 from hats.scene.tracks import NANOSECONDS
 
-BOXES, FRAMES, PICTURES = 30, 100, 5
+BOXES, FRAMES, PICTURES, STEPS = 30, 100, 5, 20
+LANE = [[0.9, 0.25, 0.75], [0.55, 0.47, 0.53]]
 
 
 def seconds_of(*words):
@@ -54,17 +57,26 @@ def play(folder):
         return seconds_of("play", folder / "bag", "--rate", 1000)
 
 
+def train(model, folder):
+    """On the drafts of `hats label`, and one made-up lane."""
+    drafts = map(json.loads, (folder / "labels/hazards.jsonl").read_text().splitlines())
+    lanes = (json.dumps({"frame": draft["frame"], "split": draft["split"], "lane": LANE}) for draft in drafts)
+    (folder / "labels/sight.jsonl").write_text("\n".join(lanes))
+    return seconds_of("train", model, folder / "labels", "--steps", STEPS, "--out", folder / f"{model}.safetensors")
+
+
 def main():
     print(f"| `hats --help` | {median(seconds_of('--help') for _ in range(5)):.2f} s | – | – |", flush=True)
     tracks, photos = f"{FRAMES} frames of {BOXES} boxes", f"{PICTURES} photos"
     commands = {
         f"`hats convert`, {tracks}": lambda at: seconds_of("convert", at / "drive.csv", "--out", at / "bag"),
-        f"`hats play --rate 1000`, {tracks}, with 4 s of waiting for peers": play,
+        f"`hats play --rate 1000`, {tracks}, with 6 s of waiting for peers": play,
         f"`hats report`, {tracks}": lambda at: seconds_of("report", at / "drive.csv", "--out", at / "report.html"),
         f"`hats label`, {photos}": lambda at: seconds_of("label", at / "photos", "--out", at / "labels"),
-        f"`hats train hazards --steps 20`, {photos}": lambda at: seconds_of(
-            "train", "hazards", at / "labels", "--steps", 20, "--out", at / "model.safetensors"
-        ),
+        **{
+            f"`hats train {model} --steps {STEPS}`, {photos}": partial(train, model)
+            for model in ("hazards", "sight", "panoptic")
+        },
     }
     with tempfile.TemporaryDirectory() as scratch:
         folders = [Path(scratch) / name for name in ("small", "large")]

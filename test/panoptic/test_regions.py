@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from hats.panoptic.layout import BOX, CHANNELS, CLASSES, Cells
 from hats.panoptic.losses import targets_of
 from hats.panoptic.regions import MAX_ENTITIES, NO_CLASS, entities_of, overlaps
 from hats.scene.classes import ENTITY_CLASSES
+from hats.scene.errors import InputError
 
 
 def names(classes):
@@ -59,6 +61,11 @@ def test_stuff_splits_as_scipy_splits_it(seed):
     ids, found = entities_of(classes, np.zeros(classes.shape, np.uint16))
     assert len(found) == sum(ndimage.label(classes == label, np.ones((3, 3)))[1] for label in range(3))
     assert np.array_equal(found[ids - 1], classes)
+
+
+def test_an_output_that_is_not_a_number_is_no_empty_road():
+    with pytest.raises(InputError, match="not a number"):
+        group(decoded(np.full((CHANNELS, 4, 6), np.nan, np.float32)), 24, 16)
 
 
 def test_of_too_many_regions_the_largest_are_kept():

@@ -72,6 +72,14 @@ def starting_point(arguments: argparse.Namespace, kind: str) -> Path | None:
     return start
 
 
+def print_before_and_after(
+    held_out: list[Item], start: Path | None, out: Path, score: Callable[[list[Item], str], Mapping[str, float]]
+) -> None:
+    if held_out:
+        scores = {when: score(held_out, str(model)) for when, model in (("before", start), ("after", out)) if model}
+        print_table(f"{len(held_out)} held-out frames", scores)
+
+
 def print_table(title: str, rows: Mapping[str, Mapping[str, float | str]]) -> None:
     """In Markdown, which reads well in a terminal too."""
     columns = list(next(iter(rows.values())))

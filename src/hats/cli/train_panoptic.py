@@ -3,7 +3,7 @@
 import argparse
 
 from hats.cli.eval_panoptic import score
-from hats.cli.model_arguments import add_training_arguments, masked_frames, print_table, starting_point
+from hats.cli.model_arguments import add_training_arguments, masked_frames, print_before_and_after, starting_point
 from hats.scene.errors import InputError
 
 add_arguments = add_training_arguments
@@ -20,8 +20,5 @@ def run(arguments: argparse.Namespace) -> None:
 
     schedule = Schedule(arguments.steps or 6 * len(frames), arguments.learning_rate or (5e-4 if start else 2.5e-3))
     train_segmenter(frames, start, arguments.out, schedule)
-    if held_out:
-        models = {"before": start, "after": arguments.out}
-        scores = {name: score(held_out, str(model)).summary() for name, model in models.items() if model}
-        print_table(f"{len(held_out)} held-out frames", scores)
+    print_before_and_after(held_out, start, arguments.out, lambda these, model: score(these, model).summary())
     print(f"\nwrote {arguments.out}; launch with model:={arguments.out.resolve()}")

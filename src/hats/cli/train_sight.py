@@ -1,9 +1,10 @@
 """`hats train sight`"""
 
 import argparse
+from functools import partial
 
 from hats.cli.labelled_arguments import add_label_arguments, labelled_splits
-from hats.cli.model_arguments import add_training_arguments, print_table, starting_point
+from hats.cli.model_arguments import add_training_arguments, print_before_and_after, starting_point
 from hats.scene.errors import InputError
 from hats.sight.examples import sight_examples
 from hats.sight.labels import sight_labels
@@ -28,9 +29,6 @@ def run(arguments: argparse.Namespace) -> None:
 
     learning_rate = arguments.learning_rate or LEARNING_RATE / (10 if start else 1)
     train_sight(lanes, looks, start, arguments.out, Schedule(arguments.steps or max(100, len(frames)), learning_rate))
-    models = {"before": start, "after": arguments.out} if held_out else {}
-    if scores := {
-        name: sight_score(held_out, str(model), arguments.left_hand_traffic) for name, model in models.items() if model
-    }:
-        print_table(f"{len(held_out)} held-out frames", scores)
+    score = partial(sight_score, left_hand_traffic=arguments.left_hand_traffic)
+    print_before_and_after(held_out, start, arguments.out, score)
     print(f"\nwrote {arguments.out}; launch with sight_model:={arguments.out.resolve()}")

@@ -11,6 +11,7 @@ from hats.panoptic.instances import SMALLEST_THING, instances_of
 from hats.panoptic.layout import Cells
 from hats.panoptic.regions import entities_of, nearest_resized
 from hats.scene.classes import FIRST_THING
+from hats.scene.errors import InputError
 
 SURE_ENOUGH = 0.7
 """The mean chance that a region of wall, fence or terrain needs: these are what the network says when it is unsure."""
@@ -72,6 +73,8 @@ def _refine(result: NDArray, ids: NDArray, classes: NDArray, logits: NDArray, do
 
 def group(cells: Cells, width: int, height: int) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """An id map of the given size, and each entity's class."""
+    if np.isnan(cells.chances).any():  # every cell would pass for road
+        raise InputError("the segmenter's answer is not a number: its weights are damaged, or its training diverged")
     ids, classes = entities_of(*instances_of(cells))
     kept = _credible(ids, classes, cells.chances)
     ids = np.append(0, np.cumsum(kept) * kept).astype(np.uint16).take(ids)
