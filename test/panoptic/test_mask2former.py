@@ -1,10 +1,14 @@
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 import torch
 from streets import camera, street
 
+from hats.datasets.cityscapes import frames_in
+from hats.panoptic.ground_truth import TAUGHT_CLASS
+from hats.panoptic.regions import NO_CLASS
 from hats.panoptic.segmenter import Segmenter, SegmenterSettings
 from hats.runtime.eager import TorchRunner
 from hats.runtime.staged import disagreement
@@ -39,6 +43,26 @@ def test_masks_are_merged_as_transformers_merges_them():
     their_labels = torch.tensor([0] + [segment["label_id"] for segment in theirs["segments_info"]])
     assert (their_labels[theirs["segmentation"]] == ours).float().mean() > 0.99
     assert len(queries[queries > 0].unique()) == len(theirs["segments_info"]) == 6
+
+
+def test_on_real_outlines_99_in_100_pixels_have_the_class_that_transformers_gives(data, mask2former_folder):
+    coded = cv2.imread(str(frames_in(data("cityscapes"), "train")[0].files["gtFine_instanceIds"]), cv2.IMREAD_UNCHANGED)
+    codes = [code for code in np.unique(coded) if TAUGHT_CLASS[code] < len(ENTITY_CLASSES)]
+    shares = [cv2.resize(np.float32(coded == code), (256, 128), interpolation=cv2.INTER_AREA) for code in codes]
+    outputs = SimpleNamespace(
+        class_queries_logits=9 * torch.eye(20)[TAUGHT_CLASS[codes].tolist()][None],
+        masks_queries_logits=24 * (torch.tensor(np.array(shares))[None] - 0.5),
+    )
+    model = mask2former.Mask2FormerModel(str(mask2former_folder), SegmenterSettings(backend="cpu"))
+    merged = mask2former.Merged(lambda pixel_values: outputs)
+    model.runner = lambda rgb: [part.numpy() for part in merged(torch.from_numpy(rgb))]
+    ids, classes = model.entities(np.zeros((512, 1024, 3), np.uint8))
+    (theirs,) = transformers.Mask2FormerImageProcessorPil().post_process_panoptic_segmentation(
+        outputs, label_ids_to_fuse=set(), target_sizes=[ids.shape]
+    )
+    their_classes = np.array([NO_CLASS] + [segment["label_id"] for segment in theirs["segments_info"]])
+    equal = classes[ids[ids > 0] - 1] == their_classes[theirs["segmentation"]][ids > 0]
+    assert equal.mean() > 0.99 and len(equal) > 0.98 * (TAUGHT_CLASS[coded] < len(ENTITY_CLASSES)).mean() * ids.size
 
 
 def test_other_data_sets_names_are_understood():
