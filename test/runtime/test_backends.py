@@ -59,6 +59,7 @@ def test_the_graph_for_the_gpu_keeps_to_what_tensorrt_10_reads_and_rounds_only_w
     of_bytes = {entry.name for entry in model.input if entry.type.tensor_type.elem_type == onnx.TensorProto.UINT8}
     rounded = {node.output[0] for node in model.node if node.op_type == "Cast" and node.attribute[0].i == FLOAT16}
     assert bool(rounded) == graph.fp16
+    assert {node.name for node in model.node}.issuperset(graph.not_int8)
     for node in model.node:
         for axes in node.input[axes_at.get(node.op_type, len(node.input)) :][:1]:
             assert axes not in makers or makers[axes].op_type == "Constant", node.name
