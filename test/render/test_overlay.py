@@ -56,3 +56,13 @@ def test_tags_of_one_spot_do_not_cover_one_another():
         lettering.tag(["cross_traffic_conflict, right"], 500, 300, colour)
     areas = [(image == colour).all(axis=2).sum() for colour in colours]
     assert all(one > 0.8 * other for one, other in itertools.permutations(areas, 2))
+
+
+def test_a_bicycles_tag_does_not_hide_its_rider():
+    ids = np.zeros((512, 1024), np.uint16)
+    ids[190:250, 700:750], ids[250:310, 700:750] = 1, 2
+    classes = np.array([ENTITY_CLASSES.index(name) for name in ("rider", "bicycle")], np.uint8)
+    panoptic = Panoptic(0, np.zeros((512, 1024, 3), np.uint8), ids, classes, CAMERA.resized(1024, 512))
+    image = overlay(panoptic, graph(entity(1, "rider", 12, "caution"), entity(2, "bicycle", 12, "caution")))
+    plates = (image == COLOURS["caution"]).all(axis=2)
+    assert plates.sum() > 8000 and plates[195:245, 705:745].mean() < 0.05

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import product
 
 import cv2
 import numpy as np
@@ -12,13 +13,26 @@ from hats.render.colours import INK, PAPER, Colour
 Rectangle = tuple[int, int, int, int]  # left, top, right, bottom
 
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
+_SHIFTS = np.array(
+    sorted(
+        product(range(-32, 33, 2), range(-12, 9)),
+        key=lambda shift: 0.7 * abs(shift[0]) + (-shift[1] if shift[1] < 0 else 3 * shift[1]),
+    )
+)
+"""The steps to the right and down by which a tag may move, the most welcome first."""
+
+
+def _touches(places: NDArray, width: int, height: int, rectangles: Sequence[Rectangle]) -> NDArray[np.bool_]:
+    """For each top left corner of a plate, whether it comes within three pixels of any rectangle."""
+    borders, corners = np.reshape(rectangles, (-1, 4)), places[:, None]
+    return ((corners < borders[:, 2:] + 3) & (borders[:, :2] - 3 < corners + np.array([width, height]))).all(2).any(1)
 
 
 class Lettering:
-    """Writes plates of text on an image, and keeps them off one another."""
+    """Writes plates of text on an image, and keeps them off one another, and tags off what is `spared`."""
 
-    def __init__(self, image: NDArray[np.uint8], line_height: float) -> None:
-        self._image, self._line_height = image, line_height
+    def __init__(self, image: NDArray[np.uint8], line_height: float, spared: Sequence[Rectangle] = ()) -> None:
+        self._image, self._line_height, self._spared = image, line_height, spared
         self._taken: list[Rectangle] = []
 
     def _measure(self, lines: Sequence[str], size: float) -> tuple[int, int, float, int]:
@@ -44,18 +58,10 @@ class Lettering:
         width, height, _, stroke = self._measure(lines, size)
         rows, columns = self._image.shape[:2]
         step = round(self._line_height * 0.6)
-        shifts = sorted(
-            ((across * 2 * step, up * step) for across in range(-16, 17) for up in range(-12, 9)),
-            key=lambda shift: abs(shift[0]) * 0.7 + (-shift[1] if shift[1] < 0 else 3 * shift[1]),
-        )
-        places = [
-            (
-                min(max(x - width // 2 + across, 0), columns - width),
-                min(max(y - height - step + down, 0), rows - height),
-            )
-            for across, down in shifts
-        ]
-        left, top = next((place for place in places if self._is_free(*place, width, height)), places[0])
+        wished = np.array([x - width // 2, y - height - step]) + step * _SHIFTS
+        places = wished.clip(0).clip(None, (columns - width, rows - height))
+        harm = 2 * _touches(places, width, height, self._taken) + _touches(places, width, height, self._spared)
+        left, top = places[harm.argmin()].tolist()
         covered = [(slice(t, b + 1), slice(max(a, 0), r + 1)) for a, t, r, b in self._taken]
         plates = [self._image[area].copy() for area in covered]
         start = (min(max(x, left), left + width), min(max(y, top), top + height))
@@ -70,8 +76,3 @@ class Lettering:
         height = self._measure(lines, 1.0)[1]
         self.plate(lines, 0, edge - height if upwards else edge, colour)
         return edge - height if upwards else edge + height
-
-    def _is_free(self, left: int, top: int, width: int, height: int) -> bool:
-        return not any(
-            left < r + 3 and a < left + width + 3 and top < b + 3 and t < top + height + 3 for a, t, r, b in self._taken
-        )
