@@ -10,7 +10,7 @@ from hats.panoptic.entities import Panoptic
 from hats.panoptic.regions import nearest_resized
 from hats.runtime.graph import sample_picture
 from hats.scene.camera import Camera, CameraGuess
-from hats.scene.classes import ENTITY_CLASSES
+from hats.scene.classes import ENTITY_CLASSES, GROUND_CLASSES
 
 WIDTH, HEIGHT = 512, 256
 NOTHING = len(ENTITY_CLASSES)
@@ -22,7 +22,7 @@ def class_flags(*names: str) -> NDArray[np.bool_]:
     return np.array([name in names for name in (*ENTITY_CLASSES, "")])
 
 
-FLAT = class_flags("road", "sidewalk", "terrain")
+FLAT = class_flags(*GROUND_CLASSES)
 UNDERFOOT = FLAT | class_flags("")
 _CARRIERS = class_flags("pole", "traffic light", "traffic sign", "bicycle", "motorcycle")
 

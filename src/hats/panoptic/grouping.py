@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hats.depth.outlines import class_flags
 from hats.panoptic.instances import SMALLEST_THING, instances_of
 from hats.panoptic.layout import Cells
-from hats.panoptic.regions import entities_of, nearest_resized
+from hats.panoptic.regions import entities_of, keeping, nearest_resized
 from hats.scene.classes import FIRST_THING
 from hats.scene.errors import InputError
 
@@ -76,9 +76,8 @@ def group(cells: Cells, width: int, height: int) -> tuple[NDArray[np.uint16], ND
     if np.isnan(cells.chances).any():  # every cell would pass for road
         raise InputError("the segmenter's answer is not a number: its weights are damaged, or its training diverged")
     ids, classes = entities_of(*instances_of(cells))
-    kept = _credible(ids, classes, cells.chances)
-    ids = np.append(0, np.cumsum(kept) * kept).astype(np.uint16).take(ids)
+    ids, classes = keeping(ids, classes, _credible(ids, classes, cells.chances))
     enlarged = nearest_resized(ids, width, height).copy()
     down, across = map(_between_cells, (height, width), ids.shape)
     _refine(enlarged, ids, cells.classes, cells.logits, down, across)
-    return enlarged, classes[kept]
+    return enlarged, classes

@@ -90,12 +90,15 @@ def _painted(values: NDArray, starts: NDArray) -> NDArray:
     return result
 
 
+def keeping(ids: NDArray, classes: NDArray, kept: NDArray) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
+    """Only the entities that are flagged, numbered afresh."""
+    return np.append(0, np.cumsum(kept) * kept).astype(np.uint16).take(ids), classes[kept]
+
+
 def without(ids: NDArray, classes: NDArray, hidden: NDArray) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """Takes the hidden pixels from every entity, and drops the entities that lay almost wholly on them."""
     areas, lost = (np.bincount(pixels, minlength=len(classes) + 1) for pixels in (ids.ravel(), ids[hidden]))
-    kept = (lost < 0.9 * areas)[1:]
-    renumbered = np.concatenate([[0], np.cumsum(kept) * kept]).astype(np.uint16)
-    return np.where(hidden, np.uint16(0), renumbered[ids]), classes[kept]
+    return keeping(np.where(hidden, np.uint16(0), ids), classes, (lost < 0.9 * areas)[1:])
 
 
 def overlaps(ids: NDArray, count: int, other_ids: NDArray, other_count: int) -> NDArray[np.int64]:

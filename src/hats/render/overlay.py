@@ -13,10 +13,9 @@ from hats.panoptic.entities import Panoptic
 from hats.render.colours import COLOURS, INK, WARNING, WEIGHTS, WORDS
 from hats.render.lettering import Lettering
 from hats.render.wording import MOST_TAGS, RANKED, tag_of
-from hats.scene.classes import FIRST_THING, PROMINENT
+from hats.scene.classes import FIRST_THING, GROUND_CLASSES, PROMINENT
 
 LEAST_SIDE = 1024  # pixels along the longer side, for legible tags
-_GROUND = ("road", "sidewalk", "terrain")
 _OPACITIES = {"imminent": 0.55, "caution": 0.5, "info": 0.42, "relevant_but_not_critical": 0.32, None: 0.45}
 
 
@@ -41,7 +40,7 @@ def _outlines(panoptic: Panoptic, hazard: Hazard, zoom: NDArray) -> list[NDArray
 def _anchor(outlines: list[NDArray[np.int32]], hazard: Hazard) -> tuple[int, int]:
     """The top of a thing. A pavement's top is on the horizon, so a tag points at its middle."""
     points = max(outlines, key=cv2.contourArea)
-    if hazard.label in _GROUND:
+    if hazard.label in GROUND_CLASSES:
         x, y = points.mean(axis=0)
     else:
         top = points[points[:, 1] <= points[:, 1].min() + 0.1 * np.ptp(points[:, 1])]
@@ -77,7 +76,7 @@ def overlay(
         stroke = max(round(unit * WEIGHTS[hazard.severity] * 0.6), 1)
         cv2.polylines(image, outlines.get(hazard.id, []), True, COLOURS[hazard.severity], stroke, cv2.LINE_AA)
 
-    upright = (outlines.get(hazard.id) for _, hazard in _ranked(hazards) if hazard.label not in _GROUND)
+    upright = (outlines.get(hazard.id) for _, hazard in _ranked(hazards) if hazard.label not in GROUND_CLASSES)
     boxes = (cv2.boundingRect(np.concatenate(parts)) for parts in upright if parts)
     lettering = Lettering(image, 19 * unit, [(x, y, x + across, y + down) for x, y, across, down in boxes])
     left = 0

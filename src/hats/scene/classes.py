@@ -6,6 +6,9 @@ ENTITY_CLASSES = (
 )  # fmt: skip
 """What the camera sees: Cityscapes' 19 classes, by train id."""
 
+GROUND_CLASSES = ("road", "sidewalk", "terrain")
+"""The entity classes that lie flat."""
+
 FIRST_THING = ENTITY_CLASSES.index("person")
 """Entity classes from here on are things, which have instances. Those before are stuff."""
 
