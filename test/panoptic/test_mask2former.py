@@ -46,7 +46,7 @@ def test_masks_are_merged_as_transformers_merges_them():
 
 
 def test_on_real_outlines_99_in_100_pixels_have_the_class_that_transformers_gives(data, mask2former_folder):
-    coded = cv2.imread(str(frames_in(data("cityscapes"), "train")[0].files["gtFine_instanceIds"]), cv2.IMREAD_UNCHANGED)
+    coded = frames_in(data("cityscapes"), "train")[0].instance_ids()
     codes = [code for code in np.unique(coded) if TAUGHT_CLASS[code] < len(ENTITY_CLASSES)]
     shares = [cv2.resize(np.float32(coded == code), (256, 128), interpolation=cv2.INTER_AREA) for code in codes]
     outputs = SimpleNamespace(

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -41,6 +42,13 @@ def test_the_cpu_back_end_agrees_with_torch(graph):
     if graph.int8:  # on the sample the chances hardly vary, so an error that is relative to their spread says little
         expected, actual = ([cells.classes, cells.boxes] for cells in (Cells(*expected), Cells(*actual)))
     assert disagreement(expected, actual) < (0.05 if graph.int8 else 0.002)
+
+
+def test_the_segmenters_raw_output_bears_8_bits():
+    decoded = builtin_graph(SHIPPED / "segmenter.safetensors")
+    graph = replace(decoded, name="undecoded", build=lambda: decoded.build()[:1])
+    actual = load_runner(graph, RuntimeSettings(backend="cpu"))(*graph.sample())
+    assert disagreement(TorchRunner(graph, "cpu")(*graph.sample()), actual) < 0.15
 
 
 def test_the_graph_for_the_gpu_agrees_with_torch_and_tensorrt_builds_it(graph):
